@@ -1,0 +1,16 @@
+# Builds text files into TARGET. The generated file NAME holds one `{"stem", "text"},` for each,
+# to be included inside an array's braces.
+function(trainbench_embed target name)
+  set(entries "")
+  foreach(path IN LISTS ARGN)
+    get_filename_component(path "${path}" ABSOLUTE)
+    get_filename_component(stem "${path}" NAME_WE)
+    file(READ "${path}" text)
+    string(APPEND entries "{\"${stem}\", R\"embedded(${text})embedded\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  endforeach()
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/embedded")
+  file(WRITE "${folder}/${name}.new" "${entries}")
+  file(COPY_FILE "${folder}/${name}.new" "${folder}/${name}" ONLY_IF_DIFFERENT)
+  target_include_directories(${target} PRIVATE "${folder}")
+endfunction()

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace trainbench {
+
+// The precision of the products' operands. Inputs and outputs are float32 in every mode.
+enum class Math { f32, tf32, bf16 };
+
+}  // namespace trainbench
