@@ -6,6 +6,12 @@ if(NOT TARGET GTest::gmock_main OR NOT TARGET rapidcheck)
 endif()
 include(GoogleTest)
 
+trainbench_add_library(trainbench_test_support GLOB support/*.cpp
+  LINK trainbench_system trainbench_workloads GTest::gmock rapidcheck)
+target_compile_options(trainbench_test_support PRIVATE -O0)
+target_compile_definitions(trainbench_test_support PRIVATE
+  TRAINBENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TRAINBENCH_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
 # A test program of the sources that match the GLOB patterns.
 function(trainbench_add_tests name)
   cmake_parse_arguments(ARG "" "" "GLOB;LINK" ${ARGN})

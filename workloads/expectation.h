@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "workloads/random.h"
 #include "workloads/tensor.h"
 
 namespace trainbench {
@@ -16,6 +17,8 @@ struct Projection {
   Index groups = 1;
   std::vector<double> weights;  // one for each position on the axis; none: no projection
 };
+
+Projection random_projection(std::size_t axis, Index extent, Index groups, Random& random);
 
 // The result has `groups` in place of the axis' extent.
 std::vector<double> project(const Tensor& tensor, const Projection& projection);

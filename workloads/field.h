@@ -25,6 +25,9 @@ struct Field {
 inline constexpr Index max_size = 2'147'483'647;  // BLAS libraries take sizes as int
 inline constexpr Index max_layers = 64;
 
+// Throws InputError, saying what is expected.
+Index read_size(std::string_view text, Index least = 1, Index most = max_size);
+
 // A value below `least` stands for "not given".
 Field size_field(std::string key, Index& value, Index least = 1, Index most = max_size);
 Field sizes_field(std::string key, std::vector<Index>& values);

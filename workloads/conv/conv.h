@@ -35,7 +35,7 @@ struct Conv {
   Shape y_shape() const { return {n, k, p(), q()}; }
 
   std::vector<Field> fields();
-  void validate(Math math) const;
+  void validate() const;
   double flops() const;
   Shapes input_shapes() const;
   Shapes output_shapes() const;

@@ -45,7 +45,7 @@ struct Ppo {
 
   static std::vector<std::pair<std::string, Ppo>> presets();
   std::vector<Field> fields();
-  void validate(Math math) const;
+  void validate() const;
   double flops() const;  // of one update
   Index units_per_run() const { return updates; }
   double scratch_floats() const;

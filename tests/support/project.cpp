@@ -1,0 +1,34 @@
+#include "tests/support/project.h"
+
+#include <algorithm>
+
+namespace trainbench {
+
+std::filesystem::path source_folder() { return TRAINBENCH_SOURCE_DIR; }
+
+std::filesystem::path build_folder() { return TRAINBENCH_BUILD_DIR; }
+
+std::vector<std::filesystem::path> vector_files() {
+  const std::filesystem::directory_iterator folder(source_folder() / "tests/vectors");
+  std::vector<std::filesystem::path> files(begin(folder), end(folder));
+  std::ranges::sort(files);
+  return files;
+}
+
+Command bench_command(const std::vector<std::string>& arguments, const Environment& extra) {
+  Command command{{build_folder() / "bin/bench"}};
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  for (const auto& [name, value] : extra) command.environment[name] = value;
+  return command;
+}
+
+BenchResult run_bench(const std::vector<std::string>& arguments, const Environment& extra) {
+  const TemporaryFolder folder;
+  Command command = bench_command(arguments, extra);
+  // Job folders that a failure leaves behind go with the working folder.
+  if (!extra.contains("TMPDIR")) command.environment["TMPDIR"] = folder.path();
+  command.arguments.insert(command.arguments.begin(), {"env", "--chdir", folder.path()});
+  return {run_command(command, 500)};
+}
+
+}  // namespace trainbench

@@ -1,0 +1,1 @@
+trainbench_add_tests(workloads_tests GLOB *.cpp)

@@ -1,0 +1,136 @@
+// PPO's seeded inputs, and the limits on its outputs.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "workloads/error_limits.h"
+#include "workloads/input_error.h"
+#include "workloads/ppo/ppo_reference.h"
+
+namespace trainbench {
+namespace {
+
+// Draws samples on both sides of each clip, and none on a kink, where rounding flips the gradient.
+class SamplesOffKinks : public SampleSource {
+ public:
+  SamplesOffKinks(const Ppo& ppo, Random& random, Tensors& inputs)
+      : ppo_(ppo), random_(random), inputs_(inputs) {
+    double units = 0;
+    for (const Index width : ppo.hidden) units += 2.0 * width;
+    // As wide as still lets most observations through.
+    relu_margin_ = std::clamp(0.05 / units, 1e-5, 1e-2);
+  }
+
+  bool redraw_observation(Index sample, double nearest_to_zero, int attempt) override {
+    // A unit behind a dead layer is its bias whatever the observation, and is not rounded.
+    constexpr int max_attempts = 100;
+    if (nearest_to_zero >= relu_margin_ || attempt == max_attempts) return false;
+    std::ranges::copy(random_.tensor({ppo_.obs}).data, input("observations", sample * ppo_.obs));
+    return true;
+  }
+
+  void draw_targets(Index sample, const ReferencePolicy& policy, double value) override {
+    float* action = input("actions", sample * ppo_.action_floats());
+    policy.draw(random_, action);
+    double ratio = 0;
+    while (ratio < 0.05) ratio = 1 + offset_off_the_clip();
+    *input("old_log_probs", sample) = policy.log_probability(action) - std::log(ratio);
+
+    const double change = offset_off_the_clip();
+    *input("old_values", sample) = value - change;
+    // The clipped and the plain square swap where the return lies midway between the two values.
+    const double midway = value - (change - std::clamp(change, -ppo_.clip, ppo_.clip)) / 2;
+    double target = midway;
+    while (std::abs(target - midway) < 0.03) target = value + 0.25 + random_.normal();
+    *input("returns", sample) = target;
+  }
+
+ private:
+  float* input(const char* name, Index at) { return &inputs_.at(name).data[at]; }
+
+  double offset_off_the_clip() {
+    const double clip = std::min(ppo_.clip, 2.0);  // a larger one is meant never to act
+    const double reach = std::max(2 * clip, 0.1);
+    for (;;) {
+      const double offset = random_.uniform(-reach, reach);
+      if (std::abs(std::abs(offset) - ppo_.clip) > std::max(0.15 * clip, 0.02)) return offset;
+    }
+  }
+
+  const Ppo& ppo_;
+  Random& random_;
+  Tensors& inputs_;
+  double relu_margin_;
+};
+
+template <int fraction_bits>
+double truncated(double value) {
+  const std::uint64_t dropped = (std::uint64_t{1} << (52 - fraction_bits)) - 1;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & ~dropped);
+}
+
+Disturbance worst_rounding(Math math) {
+  if (math == Math::tf32) return {truncated<10>, 1e-3, 1e-3, true};
+  if (math == Math::bf16) return {truncated<7>, 8e-3, 8e-3, true};
+  return {nullptr, 0, 1e-5, true};
+}
+
+// The range of settings in which float32 is known to meet the fixed limits.
+bool is_well_conditioned(const Ppo& ppo, Math math) {
+  return math == Math::f32 && ppo.adam_eps >= 1e-5 && ppo.lr >= 1e-4 && ppo.lr <= 1e-3 &&
+         ppo.updates <= 8 && ppo.hidden.size() <= 4 && ppo.act <= 64 && ppo.batch >= 8 &&
+         ppo.value_coef <= 1 && (ppo.max_grad_norm == 0 || ppo.max_grad_norm >= 0.5);
+}
+
+Expectations with_limits(Expectations outputs, const Ppo& ppo, Math math, const Tensors& inputs) {
+  Expectations disturbed;
+  if (!is_well_conditioned(ppo, math)) {
+    disturbed = run_ppo_reference(ppo, inputs, worst_rounding(math));
+  }
+  for (auto& [name, output] : outputs) {
+    const bool is_delta = name.starts_with("delta.");
+    output.limit = std::max(is_delta ? delta_limit : 0, error_limit(math, ppo.batch));
+    if (!disturbed.empty()) output.limit += 3 * output.error_of(disturbed.at(name).want);
+    // Beyond one half, a halved gradient would pass.
+    if (!std::isfinite(output.limit) || (!is_delta && output.limit >= 0.5)) {
+      throw InputError(fmt::format(
+          "rounding alone changes {} too much for a result to be checked; use a lower lr, fewer "
+          "updates or math=f32",
+          name));
+    }
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Trial Ppo::make_trial(Math math, Random& random) const {
+  Trial trial;
+  for (const auto& [tensor, shape] : input_shapes()) {
+    double deviation = 1;
+    if (tensor.ends_with(".weight")) deviation = 1 / std::sqrt(static_cast<double>(shape[1]));
+    if (tensor.ends_with(".bias") || tensor == "log_std") deviation = 0.1;
+    trial.inputs[tensor] = random.tensor(shape, deviation);
+  }
+  // Off centre, so that a missing normalisation shows.
+  for (float& advantage : trial.inputs["advantages"].data) advantage = 0.5F + 2 * advantage;
+  SamplesOffKinks source(*this, random, trial.inputs);
+  trial.expectations =
+      with_limits(run_ppo_reference(*this, trial.inputs, {}, &source), *this, math, trial.inputs);
+  return trial;
+}
+
+Expectations Ppo::expect(Math math, const Tensors& inputs) const {
+  const auto is_index = [&](float action) {
+    return action >= 0 && action < static_cast<float>(act) && action == std::floor(action);
+  };
+  if (head == Head::categorical && !std::ranges::all_of(inputs.at("actions").data, is_index)) {
+    throw InputError(fmt::format("actions must be whole numbers from 0 to {}", act - 1));
+  }
+  return with_limits(run_ppo_reference(*this, inputs), *this, math, inputs);
+}
+
+}  // namespace trainbench
