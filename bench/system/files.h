@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace trainbench {
+
+// Empty if the file cannot be read; for the files under /proc and /sys, and for logs.
+std::string read_text(const std::filesystem::path& path);
+
+// Readers see the old file or the whole new one. Throws std::system_error.
+void write_atomically(const std::filesystem::path& path, std::string_view text);
+
+std::filesystem::path executable_path();
+
+// Private to the user, and removed with all that it holds unless kept.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  void keep() { kept_ = true; }
+  bool kept() const { return kept_; }
+
+ private:
+  std::filesystem::path path_;
+  bool kept_ = false;
+};
+
+}  // namespace trainbench

@@ -1,0 +1,35 @@
+#include "bench/system/host.h"
+
+#include <sys/ioctl.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <iomanip>
+
+namespace trainbench {
+
+Host this_host() {
+  utsname names{};
+  uname(&names);
+  Host host{names.nodename, names.sysname, names.release, names.machine};
+  std::ifstream release("/etc/os-release");
+  for (std::string key; std::getline(release >> std::ws, key, '=');) {
+    if (key == "PRETTY_NAME") release >> std::quoted(host.os);
+    release.ignore(1000, '\n');
+  }
+  return host;
+}
+
+int stderr_columns() {
+  winsize size{};
+  const char* terminal = std::getenv("TERM");
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 ||
+      (terminal != nullptr && std::string(terminal) == "dumb")) {
+    return 0;
+  }
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace trainbench

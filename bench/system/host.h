@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+namespace trainbench {
+
+struct Host {
+  std::string name;
+  std::string os;  // "Debian GNU/Linux 12 (bookworm)"
+  std::string kernel;
+  std::string architecture;
+};
+
+Host this_host();
+
+// The terminal's width, or 0 if stderr is not a terminal that can redraw a line.
+int stderr_columns();
+
+}  // namespace trainbench

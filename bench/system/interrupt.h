@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+
+namespace trainbench {
+
+struct Interrupted : std::exception {
+  explicit Interrupted(int signal) : exit_code(128 + signal) {}
+  const char* what() const noexcept override { return "interrupted"; }
+
+  int exit_code;
+};
+
+// While it lives, SIGINT and SIGTERM only set a flag, so that workers and files can be tidied.
+class DeferredInterrupts {
+ public:
+  DeferredInterrupts();
+  ~DeferredInterrupts();
+  DeferredInterrupts(const DeferredInterrupts&) = delete;
+  DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+};
+
+void throw_if_interrupted();
+
+}  // namespace trainbench

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trainbench {
+
+using Environment = std::map<std::string, std::string>;
+
+Environment current_environment();
+
+struct Command {
+  std::vector<std::string> arguments;  // the first is looked up on the PATH; no shell is involved
+  Environment environment = current_environment();
+  std::vector<int> cpus;  // its affinity; none: ours
+  std::filesystem::path input = "/dev/null";
+};
+
+struct Ending {
+  int exit_code = -1;  // 127 if it could not be started
+  int signal = 0;
+
+  // "exited with code 1", "was killed by signal 11 (Segmentation fault)"
+  std::string describe() const;
+};
+
+// A child in a process group of its own, which is killed with this object, or with this process.
+// Written on fork, because between fork and exec the child must set its affinity, its address
+// randomisation and its parent-death signal.
+class Process {
+ public:
+  Process(const Command& command, const std::filesystem::path& output,
+          const std::filesystem::path& errors);
+  ~Process();
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  int id() const { return id_; }
+  // Returns when all its threads have stopped.
+  void suspend() const;
+  void resume() const;
+  // Nothing while it is still running.
+  std::optional<Ending> ending() const;
+  std::optional<Ending> wait(double timeout_seconds) const;
+  // The shared libraries that it has loaded.
+  std::vector<std::string> loaded_files() const;
+
+ private:
+  int id_;
+};
+
+struct CommandResult : Ending {
+  bool timed_out = false;
+  std::string output;
+  std::string errors;
+};
+
+CommandResult run_command(const Command& command, double timeout_seconds);
+
+}  // namespace trainbench

@@ -1,0 +1,107 @@
+#include "bench/worker/service.h"
+
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "bench/protocol.h"
+#include "bench/worker/round_timer.h"
+#include "workloads/tensor_file.h"
+
+namespace trainbench {
+namespace {
+
+using nlohmann::json;
+
+json facts_json(const Facts& facts) {
+  json object = json::object();
+  for (const auto& [name, fact] : facts) {
+    json& member = object[name];
+    std::visit([&](const auto& value) { member = value; }, fact);
+  }
+  return object;
+}
+
+}  // namespace
+
+json Service::answer(const json& request) {
+  try {
+    json reply = dispatch(request);
+    reply["status"] = "ok";
+    return reply;
+  } catch (const Unsupported& error) {
+    return {{"status", "skipped"}, {"reason", error.what()}};
+  } catch (const std::bad_alloc&) {
+    return {{"status", "failed"}, {"reason", "out of memory"}};
+  } catch (const std::exception& error) {
+    return {{"status", "failed"}, {"reason", error.what()}};
+  }
+}
+
+json Service::dispatch(const json& request) {
+  const auto name = request.at("request").get<std::string>();
+  if (name == "start") return start(request);
+  if (name == "plan" && backend_) return plan(request);
+  if (name == "time" && plan_) return time(request);
+  if (name != "release") throw std::runtime_error("unexpected request '" + name + "'");
+  plan_.reset();
+  return {};
+}
+
+json Service::start(const json& request) {
+  const char* variant = std::getenv("TRAINBENCH_VARIANT");
+  backend_ = make_backend(
+      {request.at("threads"), request.at("device"), variant != nullptr ? variant : ""});
+  const BackendFacts facts = backend_->facts();
+  json libraries = json::array();
+  for (const Library& library : facts.libraries) {
+    libraries.push_back(
+        {{"name", library.name}, {"version", library.version}, {"path", library.path}});
+  }
+  return {{"protocol", protocol::version},
+          {"libraries", libraries},
+          {"details", facts_json(facts.details)}};
+}
+
+json Service::plan(const json& request) {
+  plan_.reset();
+  const std::filesystem::path folder = request.at("job").get<std::string>();
+  const json job = json::parse(std::ifstream(folder / protocol::job));
+  const Case one = parse_case(job.at("case").get<std::string>());
+  const Tensors inputs = read_tensors(folder / protocol::inputs);
+
+  const auto began = std::chrono::steady_clock::now();
+  plan_ = backend_->plan(one, inputs);
+  plan_->wait();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+
+  const PlanFacts facts = plan_->facts();
+  return {{"setup_seconds", taken.count()},
+          {"kernel", facts.kernel},
+          {"warnings", facts.warnings},
+          {"details", facts_json(facts.details)}};
+}
+
+json Service::time(const json& request) {
+  if (request.value("warm", false)) {
+    plan_->run();
+    plan_->wait();
+  }
+  if (request.value("poison", false)) {
+    plan_->poison_outputs();
+    plan_->wait();
+  }
+  if (request.value("evict", false)) plan_->evict_device_caches();
+  json reply;
+  if (const Index runs = request.at("runs"); runs > 0) {
+    reply["seconds"] = time_round(*plan_, runs);
+    if (const auto seconds = plan_->device_seconds()) reply["device_seconds"] = *seconds;
+  }
+  if (request.contains("outputs")) {
+    write_tensors(request["outputs"].get<std::string>(), plan_->outputs());
+  }
+  return reply;
+}
+
+}  // namespace trainbench

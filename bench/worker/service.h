@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "kernels/backend.h"
+
+namespace trainbench {
+
+// A worker's side of the protocol.
+class Service {
+ public:
+  // Never throws: a failure is a reply.
+  nlohmann::json answer(const nlohmann::json& request);
+
+ private:
+  nlohmann::json dispatch(const nlohmann::json& request);
+  nlohmann::json start(const nlohmann::json& request);
+  nlohmann::json plan(const nlohmann::json& request);
+  nlohmann::json time(const nlohmann::json& request);
+
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Plan> plan_;
+};
+
+}  // namespace trainbench
