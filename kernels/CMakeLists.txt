@@ -1,3 +1,6 @@
 trainbench_add_library(trainbench_kernels GLOB *.cpp LINK trainbench_workloads ${CMAKE_DL_LIBS})
 
 # One folder a back end, in the order of `--backend all`.
+add_subdirectory(cpu)
+add_subdirectory(eigen)
+add_subdirectory(onednn)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/cpu/cpu_learner.h"
+
+namespace trainbench {
+
+// A CPU back end, from a context that has `threads`, facts() and networks(), and an overload of
+// plan_problem() for each workload besides PPO. Its memory is the host's, so `data` means nothing.
+template <class Context>
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const BackendOptions& options) : context_{options.threads} {
+    omp_set_dynamic(0);  // oneDNN relies on getting the team that it asks for
+    omp_set_num_threads(options.threads);
+  }
+
+  BackendFacts facts() const override { return context_.facts(); }
+
+  std::unique_ptr<Plan> plan(const Case& one, const Tensors& inputs) override {
+    if (!std::holds_alternative<Ppo>(one.problem)) return plan_by_workload(context_, one, inputs);
+    return plan_ppo(one, inputs, context_.networks(), context_.threads);
+  }
+
+  std::unique_ptr<Learner> learner(const Case& one, const Tensors& parameters,
+                                   Index infer_rows) override {
+    return std::make_unique<CpuLearner>(one, parameters, context_.networks(), context_.threads,
+                                        infer_rows);
+  }
+
+ private:
+  Context context_;
+};
+
+}  // namespace trainbench

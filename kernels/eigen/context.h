@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/backend.h"
+#include "kernels/cpu/network.h"
+
+namespace trainbench::eigen {
+
+struct Context {
+  int threads = 1;
+
+  static BackendFacts facts();
+  static NetworkKind networks();
+};
+
+std::unique_ptr<Plan> plan_problem(Context& context, const Gemm& gemm, const Case& one,
+                                   const Tensors& inputs);
+std::unique_ptr<Plan> plan_problem(Context& context, const Conv& conv, const Case& one,
+                                   const Tensors& inputs);
+
+}  // namespace trainbench::eigen

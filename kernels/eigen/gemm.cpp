@@ -1,0 +1,69 @@
+#include "kernels/cpu/fastest.h"
+#include "kernels/cpu/gemm_plan.h"
+#include "kernels/cpu/precision.h"
+#include "kernels/eigen/context.h"
+#include "kernels/eigen/multiply.h"
+
+namespace trainbench::eigen {
+namespace {
+
+Operand stored(const Buffer& data, Index rows, Index columns, bool transposed) {
+  return {data.data(), rows, columns, transposed ? rows : columns, transposed};
+}
+
+class GemmPlan final : public CpuGemmPlan {
+ public:
+  GemmPlan(const Gemm& problem, const Tensors& inputs, int threads)
+      : CpuGemmPlan(problem, inputs),
+        left_(stored(a, gemm.m, gemm.k, gemm.transpose_a)),
+        right_(stored(b, gemm.k, gemm.n, gemm.transpose_b)) {
+    // Eigen's threads share packed panels, but leave products with a vector or few rows to one
+    // core.
+    const int team = threads_worth(gemm.flops(), threads);
+    std::vector<Way> ways{{1, threads}};
+    if (threads > 1 && worth_timing(gemm.flops(), threads)) ways.push_back({team, 1});
+    std::vector<std::function<void()>> trials;
+    trials.reserve(ways.size());
+    for (const Way way : ways) trials.emplace_back([this, way] { run(way); });
+    way_ = ways[fastest(trials)];
+  }
+
+  void run() override { run(way_); }
+
+  PlanFacts facts() const override {
+    return {.kernel = way_.team > 1 ? "eigen product, a block for each thread" : "eigen product"};
+  }
+
+ private:
+  struct Way {
+    int team = 1;
+    int library_threads = 1;
+  };
+
+  void run(Way way) {
+    const LibraryThreads limit(way.library_threads);
+    run_team(way.team, [&](int member) {
+      Range rows{0, gemm.m};
+      Range columns{0, gemm.n};
+      Range& longer = gemm.m >= gemm.n ? rows : columns;
+      longer = longer.share(member, way.team, cache_line_floats);
+      if (longer.empty()) return;
+      multiply(left_.row_range(rows), right_.column_range(columns),
+               {&c[rows.begin * gemm.n + columns.begin], gemm.n});
+    });
+  }
+
+  Operand left_;
+  Operand right_;
+  Way way_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plan> plan_problem(Context& context, const Gemm& gemm, const Case& one,
+                                   const Tensors& inputs) {
+  require_f32(one.math);
+  return std::make_unique<GemmPlan>(gemm, inputs, context.threads);
+}
+
+}  // namespace trainbench::eigen

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kernels/backend.h"
+#include "kernels/cpu/network.h"
+
+namespace trainbench::onednn {
+
+struct Context {
+  int threads = 1;
+
+  static BackendFacts facts();
+  static NetworkKind networks();
+};
+
+// Throws Unsupported unless the CPU has instructions for this precision.
+void require_native(Math math);
+
+std::unique_ptr<Plan> plan_problem(Context& context, const Gemm& gemm, const Case& one,
+                                   const Tensors& inputs);
+std::unique_ptr<Plan> plan_problem(Context& context, const Conv& conv, const Case& one,
+                                   const Tensors& inputs);
+
+}  // namespace trainbench::onednn
