@@ -1,0 +1,100 @@
+#include "reports/comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "reports/names.h"
+
+namespace trainbench {
+
+Verdict judge(const Estimate& speedup, double margin) {
+  const double above = 1 + margin;
+  const double below = 1 / above;
+  if (speedup.low > 1 && speedup.value > above) return Verdict::faster;
+  if (speedup.high < 1 && speedup.value < below) return Verdict::slower;
+  return speedup.low >= below && speedup.high <= above ? Verdict::same : Verdict::inconclusive;
+}
+
+Comparison compare_paired(const Result& baseline, const Result& candidate, double margin,
+                          double confidence) {
+  Comparison comparison{baseline.key, baseline.backend, candidate.backend};
+  comparison.confidence = confidence;
+  for (const Result* side : {&baseline, &candidate}) {
+    if (side->seconds) continue;
+    comparison.reason = fmt::format("{} is {}", side->backend, name_of(side->status));
+    return comparison;
+  }
+  comparison.speedup =
+      mean_of(paired_log_ratios(baseline.samples, candidate.samples)).estimate(confidence);
+  comparison.verdict = judge(*comparison.speedup, margin);
+  return comparison;
+}
+
+std::vector<std::span<const Result>> rows_by_key(const std::vector<Result>& results) {
+  std::vector<std::span<const Result>> groups;
+  for (auto first = results.begin(); first != results.end();) {
+    const auto end = std::find_if(first, results.end(),
+                                  [&](const Result& row) { return row.key != first->key; });
+    groups.emplace_back(first, end);
+    first = end;
+  }
+  return groups;
+}
+
+Summary summarise_paired(const std::vector<RowPair>& pairs, double margin) {
+  // Cases share their generations' processes, so their errors are not independent. Each case's
+  // deviations are therefore summed by generation, which keeps what they have in common.
+  double mean = 0;
+  std::vector<double> deviations;
+  std::size_t fewest = SIZE_MAX;
+  const auto cases = static_cast<double>(pairs.size());
+  for (const auto& [baseline, candidate] : pairs) {
+    const std::vector<double> ratios = paired_log_ratios(baseline->samples, candidate->samples);
+    const double case_mean = mean_of(ratios).mean;
+    const auto count = static_cast<double>(ratios.size());
+    mean += case_mean / cases;
+    fewest = std::min(fewest, ratios.size());
+    deviations.resize(std::max(deviations.size(), ratios.size()));
+    for (std::size_t i = 0; i < ratios.size(); ++i) {
+      deviations[i] += (ratios[i] - case_mean) / std::sqrt(count * (count - 1)) / cases;
+    }
+  }
+  double variance = 0;
+  for (const double deviation : deviations) variance += deviation * deviation;
+  const Estimate speedup =
+      LogMean{mean, std::sqrt(variance), static_cast<double>(fewest - 1)}.estimate();
+  return {.baseline = pairs[0].baseline->backend,
+          .candidate = pairs[0].candidate->backend,
+          .threads = pairs[0].baseline->key.threads,
+          .cases = static_cast<int>(pairs.size()),
+          .speedup = speedup,
+          .verdict = judge(speedup, margin)};
+}
+
+void compare_with_baselines(Run& run) {
+  std::vector<std::vector<RowPair>> series;
+  const auto series_name = [](const RowPair& pair) {
+    return std::tie(pair.baseline->backend, pair.candidate->backend, pair.baseline->key.threads);
+  };
+  for (const std::span<const Result> rows : rows_by_key(run.results)) {
+    const Result* baseline = nullptr;
+    for (const Result& row : rows) {
+      if (!row.seconds) continue;
+      if (baseline == nullptr) {
+        baseline = &row;
+        continue;
+      }
+      run.comparisons.push_back(compare_paired(*baseline, row, run.margin));
+      const RowPair pair{baseline, &row};
+      const auto found = std::ranges::find_if(
+          series, [&](const auto& pairs) { return series_name(pairs[0]) == series_name(pair); });
+      (found == series.end() ? series.emplace_back() : *found).push_back(pair);
+    }
+  }
+  for (const auto& pairs : series) run.summary.push_back(summarise_paired(pairs, run.margin));
+}
+
+}  // namespace trainbench

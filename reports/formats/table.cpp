@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "reports/comparison.h"
+#include "reports/formats/formats.h"
+#include "reports/formats/table_parts.h"
+#include "reports/names.h"
+#include "reports/words.h"
+
+namespace trainbench {
+namespace {
+
+// Rows that have no time for one reason.
+struct ProblemRows {
+  const Result* first;
+  std::vector<std::string> backends;
+  std::set<std::string> cases;
+};
+
+std::vector<ProblemRows> group_problems(const Run& run) {
+  std::vector<ProblemRows> problems;
+  std::map<std::tuple<Status, std::string, std::string>, std::size_t> places;
+  for (const Result& row : run.results) {
+    if (row.status == Status::ok) continue;
+    const auto [place, is_new] =
+        places.try_emplace({row.status, row.reason, row.reproduce}, problems.size());
+    if (is_new) problems.push_back({&row});
+    ProblemRows& problem = problems[place->second];
+    if (std::ranges::count(problem.backends, row.backend) == 0) {
+      problem.backends.push_back(row.backend);
+    }
+    problem.cases.insert(row.key.case_name);
+  }
+  return problems;
+}
+
+std::string ceiling_text(const Ceiling& ceiling) {
+  std::string text = counted(ceiling.threads, "thread");
+  if (ceiling.flops_per_second) {
+    text +=
+        fmt::format(", peak {} GFLOP/s ({})", figure(*ceiling.flops_per_second / 1e9), ceiling.isa);
+  }
+  if (ceiling.bytes_per_second) {
+    text += fmt::format(", memory {} GB/s", figure(*ceiling.bytes_per_second / 1e9));
+  }
+  return text;
+}
+
+}  // namespace
+
+bool has_several_thread_counts(const Run& run) {
+  return std::ranges::any_of(run.results, [&](const Result& row) {
+    return row.key.threads != run.results[0].key.threads;
+  });
+}
+
+std::string table_heading(const Run& run) {
+  std::string text;
+  for (const Ceiling& ceiling : run.ceilings) {
+    text += wrapped("", run.machine.cpu + ", " + ceiling_text(ceiling));
+  }
+  for (const BackendRecord& backend : run.backends) {
+    if (!backend.details.contains("device") || !backend.details["device"].is_string()) continue;
+    text += wrapped("", fmt::format("{}: {}, started in {}", backend.name,
+                                    backend.details["device"].get<std::string>(),
+                                    duration_text(backend.startup_seconds.value_or(0))));
+  }
+  if (run.partial) text += "This run was interrupted, and is partial.\n";
+  return text;
+}
+
+std::string table_problems(const Run& run) {
+  std::set<std::string> all_cases;
+  for (const Result& row : run.results) all_cases.insert(row.key.case_name);
+  std::string text;
+  for (const auto& [first, backends, cases] : group_problems(run)) {
+    std::string where =
+        " on " + (cases.size() == 1 ? first->key.case_name : counted(std::ssize(cases), "case"));
+    if (cases.size() == all_cases.size() && first->status == Status::skipped) where.clear();
+    text += wrapped(fmt::format("{}: ", name_of(first->status)),
+                    fmt::format("{}{}: {}", fmt::join(backends, ", "), where, first->reason));
+    // Not wrapped, so that it can be pasted.
+    if (!first->reproduce.empty()) text += "  " + first->reproduce + '\n';
+  }
+  return text.empty() ? text : '\n' + text;
+}
+
+std::string verify_table(const Run& run) {
+  std::string text;
+  std::map<Status, int> counts;
+  const bool with_threads = has_several_thread_counts(run);
+  for (const std::span<const Result> rows : rows_by_key(run.results)) {
+    text += wrapped("", key_text(rows[0].key, with_threads));
+    for (const Result& row : rows) {
+      ++counts[row.status];
+      if (row.status == Status::skipped) continue;
+      text += wrapped(fmt::format("  {:<20} {:<7}", row.backend, name_of(row.status)),
+                      row.error ? fmt::format("error {:.1e}", *row.error) : "");
+    }
+  }
+  return text + table_problems(run) +
+         fmt::format("\n{} ok, {} wrong, {} failed, {} skipped\n", counts[Status::ok],
+                     counts[Status::wrong], counts[Status::failed], counts[Status::skipped]);
+}
+
+std::string render_table(const Run& run) {
+  if (run.kind == "verify") return verify_table(run);
+  return timing_table(run);
+}
+
+}  // namespace trainbench

@@ -1,0 +1,20 @@
+#pragma once
+
+// What the tables of the different commands share.
+
+#include <string>
+
+#include "reports/run.h"
+
+namespace trainbench {
+
+bool has_several_thread_counts(const Run& run);
+// The machine, its ceilings, and each GPU.
+std::string table_heading(const Run& run);
+// Why rows have no time: each failure with its command, and each reason to skip once.
+std::string table_problems(const Run& run);
+
+std::string timing_table(const Run& run);
+std::string verify_table(const Run& run);
+
+}  // namespace trainbench

@@ -1,0 +1,153 @@
+#pragma once
+
+// What a run found, as it is saved in run.json; docs/results.md describes the fields.
+
+#include <cstdint>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reports/finding.h"
+#include "reports/statistics.h"
+
+namespace trainbench {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int schema_version = 1;
+
+// Identifies a row, together with its back end.
+struct Key {
+  std::string case_name;
+  int threads = 1;
+  int ranks = 1;
+  std::string scaling = "strong";
+  std::string cache = "warm";
+  int device = 0;
+
+  auto operator<=>(const Key&) const = default;
+};
+
+enum class Status { ok, skipped, wrong, failed };
+
+struct Result {
+  Key key;
+  std::string backend;
+  int revision = 0;
+  std::int64_t count = 1;
+  Status status = Status::ok;
+  std::string reason;
+  std::string reproduce;  // a command, for a wrong or failed row
+  double flops = 0;
+  std::optional<double> error;
+  std::string kernel;
+  Json details = Json::object();
+  std::string stands_in_for;  // in Run::stand_ins, the case that was asked for
+
+  // Only an ok row has these.
+  std::optional<Estimate> seconds;
+  std::optional<double> setup_seconds;
+  std::optional<double> device_seconds;
+  std::optional<double> peak_fraction;
+  Samples samples;
+};
+
+enum class Verdict { faster, slower, same, inconclusive, missing };
+
+struct Comparison {
+  Key key;
+  std::string baseline;
+  std::string candidate;
+  std::optional<Estimate> speedup;  // the baseline's time over the candidate's
+  double confidence = 0.95;
+  bool paired = true;
+  Verdict verdict = Verdict::missing;
+  std::string reason;  // why it is missing or inconclusive
+  // The budget for a case that would probably settle an inconclusive verdict.
+  std::optional<double> seconds_needed;
+};
+
+// A geometric mean over the cases that both sides timed.
+struct Summary {
+  std::string baseline;
+  std::string candidate;
+  int threads = 1;
+  int cases = 0;
+  Estimate speedup;
+  bool paired = true;
+  Verdict verdict = Verdict::inconclusive;
+};
+
+struct LibraryRecord {
+  std::string name;
+  std::string version;
+  std::string path;
+};
+
+struct BackendRecord {
+  std::string name;
+  std::string worker;
+  std::string unavailable;  // why it cannot run here
+  std::string compiler;
+  std::string flags;
+  std::map<std::string, std::string> variables;  // those that change what the libraries do
+  std::vector<LibraryRecord> libraries;
+  std::vector<std::string> loaded_files;
+  Json details = Json::object();
+  std::optional<double> startup_seconds;
+};
+
+struct MachineRecord {
+  std::string host;
+  std::string os;
+  std::string kernel;
+  std::string architecture;
+  std::string cpu;
+  std::vector<std::string> cpu_features;
+  int cores = 0;
+  std::optional<double> quota;
+  std::int64_t memory_bytes = 0;
+};
+
+// What the cores delivered during the run.
+struct Ceiling {
+  int threads = 1;
+  std::string isa;
+  std::optional<double> flops_per_second;
+  std::optional<double> bytes_per_second;
+};
+
+// One way in which the two sides of a `compare` differ.
+struct Difference {
+  std::string subject;
+  std::string baseline;
+  std::string candidate;
+};
+
+struct Run {
+  int schema = schema_version;
+  std::string id;
+  std::string kind = "run";  // the command that made it
+  std::string started;       // UTC, ISO 8601
+  std::string version;
+  std::string command;
+  std::uint64_t seed = 0;
+  double margin = 0.02;
+  bool partial = false;
+
+  MachineRecord machine;
+  std::vector<BackendRecord> backends;
+  std::vector<Ceiling> ceilings;
+
+  std::vector<Finding> findings;
+  std::vector<Result> results;
+  // Float32 times of CPU back ends that lack a case's math mode, from the same rounds.
+  std::vector<Result> stand_ins;
+  std::vector<Comparison> comparisons;
+  std::vector<Summary> summary;
+  std::vector<Difference> differences;
+};
+
+}  // namespace trainbench

@@ -1,0 +1,138 @@
+#pragma once
+
+// The JSON members of each record, stated once for writing and for reading. An archive has
+// field(name, member) for what a file must hold, and extra(name, member) for what it may lack.
+
+#include "reports/run.h"
+
+namespace trainbench {
+
+void describe(auto& archive, Key& key) {
+  archive.field("case", key.case_name);
+  archive.field("threads", key.threads);
+  archive.extra("ranks", key.ranks);
+  archive.extra("scaling", key.scaling);
+  archive.extra("cache", key.cache);
+  archive.extra("device", key.device);
+}
+
+void describe(auto& archive, Result& result) {
+  describe(archive, result.key);
+  archive.field("backend", result.backend);
+  archive.field("revision", result.revision);
+  archive.field("status", result.status);
+  archive.extra("reason", result.reason);
+  archive.estimate("seconds", result.seconds);
+  archive.extra("setup_seconds", result.setup_seconds);
+  archive.extra("device_seconds", result.device_seconds);
+  archive.extra("flops", result.flops);
+  archive.extra("peak_fraction", result.peak_fraction);
+  archive.extra("error", result.error);
+  archive.extra("kernel", result.kernel);
+  archive.extra("count", result.count);
+  archive.extra("reproduce", result.reproduce);
+  archive.extra("stands_in_for", result.stands_in_for);
+  archive.extra("details", result.details);
+  archive.extra("samples", result.samples);
+}
+
+void describe(auto& archive, Comparison& comparison) {
+  describe(archive, comparison.key);
+  archive.field("baseline", comparison.baseline);
+  archive.field("candidate", comparison.candidate);
+  archive.estimate("speedup", comparison.speedup);
+  archive.extra("confidence", comparison.confidence);
+  archive.field("paired", comparison.paired);
+  archive.field("verdict", comparison.verdict);
+  archive.extra("reason", comparison.reason);
+  archive.extra("seconds_needed", comparison.seconds_needed);
+}
+
+void describe(auto& archive, Summary& summary) {
+  archive.field("baseline", summary.baseline);
+  archive.field("candidate", summary.candidate);
+  archive.field("threads", summary.threads);
+  archive.field("cases", summary.cases);
+  archive.field("speedup", summary.speedup.value);
+  archive.field("speedup_low", summary.speedup.low);
+  archive.field("speedup_high", summary.speedup.high);
+  archive.field("paired", summary.paired);
+  archive.field("verdict", summary.verdict);
+}
+
+void describe(auto& archive, Finding& finding) {
+  archive.field("id", finding.id);
+  archive.field("severity", finding.severity);
+  archive.field("message", finding.message);
+  archive.extra("fix", finding.fix);
+  archive.extra("backends", finding.backends);
+}
+
+void describe(auto& archive, LibraryRecord& library) {
+  archive.field("name", library.name);
+  archive.extra("version", library.version);
+  archive.extra("path", library.path);
+}
+
+void describe(auto& archive, BackendRecord& backend) {
+  archive.field("name", backend.name);
+  archive.extra("worker", backend.worker);
+  archive.extra("unavailable", backend.unavailable);
+  archive.extra("compiler", backend.compiler);
+  archive.extra("flags", backend.flags);
+  archive.extra("variables", backend.variables);
+  archive.extra("libraries", backend.libraries);
+  archive.extra("details", backend.details);
+  archive.extra("startup_seconds", backend.startup_seconds);
+  archive.extra("loaded_files", backend.loaded_files);
+}
+
+void describe(auto& archive, MachineRecord& machine) {
+  archive.extra("host", machine.host);
+  archive.extra("os", machine.os);
+  archive.extra("kernel", machine.kernel);
+  archive.extra("architecture", machine.architecture);
+  archive.extra("cpu", machine.cpu);
+  archive.extra("cpu_features", machine.cpu_features);
+  archive.extra("cores", machine.cores);
+  archive.extra("quota", machine.quota);
+  archive.extra("memory_bytes", machine.memory_bytes);
+}
+
+void describe(auto& archive, Ceiling& ceiling) {
+  archive.field("threads", ceiling.threads);
+  archive.extra("isa", ceiling.isa);
+  archive.extra("flops_per_second", ceiling.flops_per_second);
+  archive.extra("bytes_per_second", ceiling.bytes_per_second);
+}
+
+void describe(auto& archive, Difference& difference) {
+  archive.field("subject", difference.subject);
+  archive.field("baseline", difference.baseline);
+  archive.field("candidate", difference.candidate);
+}
+
+void describe(auto& archive, Run& run) {
+  archive.field("schema", run.schema);
+  archive.extra("id", run.id);
+  archive.extra("kind", run.kind);
+  archive.extra("started", run.started);
+  archive.extra("version", run.version);
+  archive.extra("command", run.command);
+  archive.extra("seed", run.seed);
+  archive.extra("margin", run.margin);
+  archive.extra("partial", run.partial);
+  archive.object("environment", [&](auto& environment) {
+    describe(environment, run.machine);
+    environment.extra("ceilings", run.ceilings);
+    environment.extra("backends", run.backends);
+  });
+  archive.extra("findings", run.findings);
+  archive.field("results", run.results);
+  archive.extra("stand_ins", run.stand_ins);
+  archive.extra("comparisons", run.comparisons);
+  archive.extra("summary", run.summary);
+  archive.extra("differences", run.differences);
+}
+
+}  // namespace trainbench

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+
+#include "reports/run.h"
+
+namespace trainbench {
+
+// A saved run cannot be used. The message names the file and the cause; the exit code is 2.
+struct RunFileError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+Json run_json(const Run& run);
+Json findings_json(const std::vector<Finding>& findings);
+// Indented, with a final newline. Bytes that are not UTF-8 are replaced.
+std::string json_text(const Json& json);
+
+// `path` is a run's folder or its run.json. Throws RunFileError.
+Run read_run(const std::filesystem::path& path);
+
+}  // namespace trainbench

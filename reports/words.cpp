@@ -1,0 +1,87 @@
+#include "reports/words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "reports/names.h"
+
+namespace trainbench {
+
+std::string figure(double value) {
+  // Just above the value, so that 9.996 counts as the 10.0 that it will be printed as.
+  const double magnitude = value == 0 ? 0 : std::floor(std::log10(std::abs(value) * 1.0005));
+  return fmt::format("{:.{}f}", value, static_cast<int>(std::clamp(2 - magnitude, 0.0, 6.0)));
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 0.9995e-6) return figure(seconds * 1e9) + " ns";
+  if (seconds < 0.9995e-3) return figure(seconds * 1e6) + " us";
+  if (seconds < 0.9995) return figure(seconds * 1e3) + " ms";
+  if (seconds < 180) return figure(seconds) + " s";
+  return seconds < 3 * 3600 ? fmt::format("{:.0f} min", seconds / 60)
+                            : figure(seconds / 3600) + " h";
+}
+
+std::string bytes_text(double bytes) {
+  return bytes < 0x1p30 ? figure(bytes / 0x1p20) + " MiB" : figure(bytes / 0x1p30) + " GiB";
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string speedup_text(const Estimate& speedup) {
+  return fmt::format("{}x ({} to {})", figure(speedup.value), figure(speedup.low),
+                     speedup.high < 1e5 ? figure(speedup.high) : "any");
+}
+
+std::string key_text(const Key& key, bool with_threads) {
+  std::string text = key.case_name;
+  if (with_threads) text += " on " + counted(key.threads, "thread");
+  if (key.cache != "warm") text += " with a " + key.cache + " cache";
+  return text;
+}
+
+std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent) {
+  std::string plain(text);
+  std::ranges::replace_if(
+      plain, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
+  std::istringstream words(plain);
+  std::string lines;
+  std::string line(lead);
+  bool line_is_new = true;
+  const auto end_line = [&] {
+    lines += line + '\n';
+    line.assign(indent, ' ');
+    line_is_new = true;
+  };
+  for (std::string word; words >> word;) {
+    if (!line_is_new && line.size() + 1 + word.size() > table_columns) end_line();
+    // An overlong case breaks after a comma.
+    while (line.size() + word.size() > table_columns && line.size() < table_columns) {
+      const std::size_t comma = word.rfind(',', table_columns - line.size() - 1);
+      if (comma == std::string::npos) break;
+      line += word.substr(0, comma + 1);
+      word.erase(0, comma + 1);
+      end_line();
+    }
+    line += (line_is_new ? "" : " ") + word;
+    line_is_new = false;
+  }
+  return lines + line + '\n';
+}
+
+std::string findings_text(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& finding : findings) {
+    text +=
+        wrapped(fmt::format("{} [{}]: ", name_of(finding.severity), finding.id), finding.message);
+    if (!finding.fix.empty()) text += wrapped("  fix: ", finding.fix, 7);
+  }
+  return text;
+}
+
+}  // namespace trainbench

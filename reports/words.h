@@ -1,0 +1,32 @@
+#pragma once
+
+// Figures and sentences as people read them.
+
+#include <string>
+#include <string_view>
+
+#include "reports/run.h"
+
+namespace trainbench {
+
+inline constexpr std::size_t table_columns = 100;
+
+// Three significant digits, without an exponent.
+std::string figure(double value);
+// "412 us", "1.25 s"
+std::string duration_text(double seconds);
+// "1.5 GiB"
+std::string bytes_text(double bytes);
+// "1 case", "2 cases"
+std::string counted(std::int64_t count, std::string_view noun);
+// "2.81x (2.75 to 2.88)"
+std::string speedup_text(const Estimate& speedup);
+// The case, and what else sets the key apart; the thread count only if asked for.
+std::string key_text(const Key& key, bool with_threads);
+
+// `lead` and then the text, broken at spaces to fit the table; later lines are indented.
+// Control characters, which a terminal would obey, become spaces.
+std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent = 2);
+std::string findings_text(const std::vector<Finding>& findings);
+
+}  // namespace trainbench
