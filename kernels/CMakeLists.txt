@@ -4,3 +4,6 @@ trainbench_add_library(trainbench_kernels GLOB *.cpp LINK trainbench_workloads $
 add_subdirectory(cpu)
 add_subdirectory(eigen)
 add_subdirectory(onednn)
+
+# Probes of the machine, which the driver times beside the back ends.
+add_subdirectory(peak)
