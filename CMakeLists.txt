@@ -26,6 +26,7 @@ find_package(CpuFeatures REQUIRED)
 find_package(benchmark REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
 find_package(OpenMP COMPONENTS CXX)
 
 add_subdirectory(workloads)

@@ -30,6 +30,9 @@ struct Case {
 Case parse_case(std::string_view text);
 // The canonical spelling, by which dashboards name their series.
 std::string spell(const Case& one);
+// Every key with its value, defaults too, for workers that have no parser of cases.
+std::map<std::string, std::string> spell_fields(const Case& one);
+std::string_view workload_name(const Case& one);
 
 int revision(const Case& one);
 // Times and FLOPs are reported for one unit: a product, a convolution case or a PPO update.

@@ -11,10 +11,6 @@
 namespace trainbench {
 namespace {
 
-std::string_view workload_name(const Problem& problem) {
-  return std::visit([](const auto& one) { return one.name; }, problem);
-}
-
 template <class... Workloads>
 Problem blank_problem(std::string_view name, const std::variant<Workloads...>& /*register*/) {
   const std::vector<std::string> names{std::string(Workloads::name)...};
@@ -105,9 +101,20 @@ Case parse_case(std::string_view text) {
   }
 }
 
+std::string_view workload_name(const Case& one) {
+  return std::visit([](const auto& problem) { return problem.name; }, one.problem);
+}
+
+std::map<std::string, std::string> spell_fields(const Case& one) {
+  Case copy = one;
+  std::map<std::string, std::string> values;
+  for (const Field& field : case_fields(copy)) values[field.key] = field.spell();
+  return values;
+}
+
 std::string spell(const Case& one) {
   Case copy = one;
-  Case start = starting_point(workload_name(one.problem), one.preset);
+  Case start = starting_point(workload_name(one), one.preset);
   const std::vector<Field> fields = case_fields(copy);
   const std::vector<Field> defaults = case_fields(start);
   std::string text = one.preset;
@@ -116,7 +123,7 @@ std::string spell(const Case& one) {
     if (value == defaults[i].spell()) continue;
     text += fmt::format("{}{}={}", text.empty() ? "" : ",", fields[i].key, value);
   }
-  return fmt::format("{}:{}", workload_name(one.problem), text);
+  return fmt::format("{}:{}", workload_name(one), text);
 }
 
 }  // namespace trainbench

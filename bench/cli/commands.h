@@ -1,0 +1,12 @@
+#pragma once
+
+#include "bench/cli/options.h"
+
+namespace trainbench {
+
+// Each declares its options, parses them, does its work and returns the exit code.
+int run_benchmark_command(Options& options);
+int list_command(Options& options);
+int verify_command(Options& options);
+
+}  // namespace trainbench

@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "bench/cli/commands.h"
+#include "bench/cli/exit_code.h"
+#include "bench/cli/selection.h"
+#include "bench/measure/preflight.h"
+#include "reports/run_json.h"
+#include "workloads/suites.h"
+
+namespace trainbench {
+namespace {
+
+Json list_json(const std::vector<Task>& tasks, const Manifest& backends, const Cpu& cpu) {
+  Json list = Json::object();
+  for (const char* part : {"cases", "skipped", "backends", "suites"}) list[part] = Json::array();
+  for (const Task& task : tasks) {
+    list["cases"].push_back(
+        {{"case", spell(task.one)}, {"count", task.count}, {"flops", flops(task.one)}});
+  }
+  for (const ManifestEntry& entry : backends) {
+    list["backends"].push_back(
+        {{"name", entry.name},
+         {"worker", exists(entry.worker) ? Json(entry.worker.string()) : Json()},
+         {"unavailable", why_unavailable(entry, cpu)}});
+  }
+  for (const SuiteSummary& suite : list_suites()) {
+    list["suites"].push_back({{"name", suite.name}, {"description", suite.description}});
+  }
+  return list;
+}
+
+// All but the cases is comment, so that the text is itself a list of cases.
+std::string list_text(const std::vector<Task>& tasks, const Manifest& backends, const Cpu& cpu) {
+  std::string text;
+  for (const Task& task : tasks) text += spell(CountedCase{task.one, task.count}) + '\n';
+  text += "\n# Back ends\n";
+  for (const ManifestEntry& entry : backends) {
+    const std::string unavailable = why_unavailable(entry, cpu);
+    const std::string usable = entry.in_group("all") ? "built" : "runs only when named";
+    text += fmt::format("#   {:<16} {}\n", entry.name, unavailable.empty() ? usable : unavailable);
+  }
+  text += "\n# Suites\n";
+  for (const SuiteSummary& suite : list_suites()) {
+    text += fmt::format("#   {:<16} {}\n", suite.name, suite.description);
+  }
+  return text;
+}
+
+}  // namespace
+
+int list_command(Options& options) {
+  BackendSelection selection;
+  selection.declare(options);
+  CaseSelection cases;
+  cases.declare(options);
+  std::string format;
+  options.format({"table", "json"}, format);
+  options.parse();
+
+  const Cpu cpu = this_cpu();
+  Manifest backends;
+  if (selection.is_empty()) {
+    backends = read_manifest();
+    std::erase_if(backends, std::mem_fn(&ManifestEntry::is_probe));
+  } else {
+    for (const Contender& contender : selection.contenders(cpu)) {
+      backends.emplace_back(contender.entry).name = contender.label;
+    }
+  }
+  std::cout << (format == "json" ? json_text(list_json(cases.tasks(), backends, cpu))
+                                 : list_text(cases.tasks(), backends, cpu));
+  return exit_code::done;
+}
+
+}  // namespace trainbench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace trainbench {
+
+// Thrown once --help or --version has been answered.
+struct HelpShown {};
+
+// One command's options. Only options.cpp sees CLI11, which is slow to compile.
+class Options {
+ public:
+  // Gets each value in the order typed. An InputError that it throws gains the option's name.
+  using Reader = std::function<void(const std::string&)>;
+
+  // `command` is "bench list", say; `arguments` are what follows it.
+  Options(const std::string& command, const std::string& about, std::vector<std::string> arguments);
+  ~Options();
+
+  void value(const std::string& name, const std::string& value_name, const std::string& help,
+             const Reader& read);
+  // An option that takes every word up to the next option.
+  void values(const std::string& name, const std::string& value_name, const std::string& help,
+              const Reader& read);
+  void flag(const std::string& name, const std::string& help, bool& given);
+  // The words that belong to no option.
+  void operands(const std::string& name, const std::string& help, std::vector<std::string>& words);
+  // --format; the first name is the default.
+  void format(const std::vector<std::string>& names, std::string& chosen);
+  void footer(const std::string& text);
+
+  // Throws InputError or HelpShown.
+  void parse();
+
+  // The whole command as typed.
+  const std::string& command_line() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Throws InputError.
+double read_real(const std::string& text, double least, double most);
+
+}  // namespace trainbench

@@ -1,0 +1,54 @@
+#include "bench/cli/run_folder.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "bench/system/files.h"
+#include "reports/formats/formats.h"
+#include "workloads/input_error.h"
+
+namespace trainbench {
+
+RunFolder::RunFolder(const std::filesystem::path& wanted, const Run& run) {
+  if (!wanted.empty()) {
+    if (claim(wanted)) return;
+    throw InputError(
+        fmt::format("--out: {} already holds a run, which is never overwritten", wanted.string()));
+  }
+  std::string name = "bench-results/" + run.started;
+  std::erase(name, ':');
+  for (int copy = 1; !claim(copy == 1 ? name : fmt::format("{}-{}", name, copy));) ++copy;
+}
+
+RunFolder::~RunFolder() {
+  if (saved_) return;
+  std::error_code ignored;
+  remove(path_ / "results.csv", ignored);
+  if (is_new_) remove(path_, ignored);
+}
+
+bool RunFolder::claim(const std::filesystem::path& path) {
+  std::error_code error;
+  is_new_ = create_directories(path, error);
+  if (!error && exists(path / "run.json", error)) return false;
+  if (!error) {
+    // Made exclusively, so that only one of two runs started at once gets the folder.
+    if (std::FILE* file = std::fopen((path / "results.csv").c_str(), "wx")) {
+      std::fclose(file);
+      path_ = path;
+      return true;
+    }
+    error.assign(errno, std::generic_category());
+    if (error == std::errc::file_exists) return false;
+  }
+  throw InputError(fmt::format("--out: cannot write to {}: {}", path.string(), error.message()));
+}
+
+void RunFolder::save(const Run& run) {
+  write_atomically(path_ / "run.json", render_json(run));
+  saved_ = true;
+  write_atomically(path_ / "results.csv", render_csv(run));
+}
+
+}  // namespace trainbench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/cli/options.h"
+#include "bench/cli/run_folder.h"
+#include "bench/measure/contender.h"
+#include "bench/measure/settings.h"
+
+namespace trainbench {
+
+// What the commands that start workers share: their options, the checks before the work, and the
+// saving and printing after it.
+class Session {
+ public:
+  // `kind` is the command's name. Declares --threads, --seed, --device, --timeout, --out, --format.
+  Session(const std::string& kind, Options& options);
+
+  // --time and --cache.
+  void declare_timing(Options& options, const std::string& time_help);
+  void declare_margin(Options& options);
+
+  // Checks the environment and the contenders, calls `work` and then `conclude`, and saves and
+  // prints the run. After an interrupt the run is concluded as far as it came. Returns the exit
+  // code.
+  int conduct(std::vector<Contender>& contenders, const std::function<void()>& work,
+              const std::function<void()>& conclude);
+
+  // To stdout, in the chosen format.
+  void print() const;
+
+  Cpu cpu = this_cpu();
+  Settings settings;
+  Run run;
+  bool saves_by_default = true;
+  std::optional<RunFolder> folder;
+
+ private:
+  void declare_settings(Options& options);
+  void warn_of_findings(std::size_t first) const;
+
+  std::string out_;
+  std::string format_;
+};
+
+}  // namespace trainbench

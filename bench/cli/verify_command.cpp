@@ -1,0 +1,34 @@
+#include "bench/cli/commands.h"
+#include "bench/cli/selection.h"
+#include "bench/cli/session.h"
+#include "bench/measure/measurement.h"
+#include "workloads/vector_file.h"
+
+namespace trainbench {
+
+int verify_command(Options& options) {
+  BackendSelection backends;
+  backends.declare(options);
+  CaseSelection cases;
+  cases.declare(options);
+  options.values("--vectors", "FILE", "Take inputs and expected outputs from these JSON files",
+                 [&](const std::string& path) {
+                   cases.add({.one = read_vector_file(path).one, .vectors = path});
+                 });
+  Session session("verify", options);
+  session.saves_by_default = false;
+  options.flag("--keep-jobs", "Keep the job folders, which a worker can run alone",
+               session.settings.keep_jobs);
+  options.parse();
+
+  std::vector<Contender> contenders = backends.contenders(session.cpu);
+  VerifySchedule schedule;
+  return session.conduct(
+      contenders,
+      [&] {
+        measure(cases.tasks(), contenders, session.cpu, session.settings, schedule, session.run);
+      },
+      [] {});
+}
+
+}  // namespace trainbench

@@ -1,0 +1,79 @@
+#include "bench/measure/ceilings.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace trainbench {
+namespace {
+
+// A probe's row, with its work a run in place of `flops`; nothing if it has no time.
+std::optional<Result> probe_row(const std::optional<Lane>& probe) {
+  if (!probe) return std::nullopt;
+  Result row = probe->row();
+  if (!row.seconds) return std::nullopt;
+  row.flops = row.details.value("work_per_run", 0.0);
+  return row;
+}
+
+std::optional<Estimate> share_of_peak(const Result& row, const Lane& lane, const Heat& heat) {
+  LogMean ratio;
+  if (lane.contender().is_gpu()) {
+    const std::string mode = spell_fields(lane.job().task().one).at("math");
+    const double peak = lane.contender().record.details.value("peak_flops_" + mode, 0.0);
+    if (peak <= 0) return std::nullopt;
+    ratio = mean_of(log_medians(row.samples));
+    ratio.mean = std::log(row.flops / peak) - ratio.mean;
+  } else {
+    const std::optional<Result> peak = probe_row(heat.peak_probe());
+    if (!peak) return std::nullopt;
+    ratio = mean_of(paired_log_ratios(peak->samples, row.samples));
+    ratio.mean += std::log(row.flops / peak->flops);
+  }
+  return ratio.estimate();
+}
+
+}  // namespace
+
+Result Ceilings::rated_row(const Lane& lane, const Heat& heat, std::vector<Finding>& findings) {
+  Result row = lane.row();
+  const std::optional<Estimate> share = row.seconds ? share_of_peak(row, lane, heat) : std::nullopt;
+  if (!share) return row;
+  row.peak_fraction = share->value;
+  // A convolution may skip its padding or use Winograd, and bf16 has faster units.
+  const Case& one = lane.job().task().one;
+  if (share->low > 1 && one.math == Math::f32 && !std::holds_alternative<Conv>(one.problem)) {
+    findings.push_back(
+        {"beats-peak",
+         Severity::warning,
+         fmt::format("{} ran {} at {:.0f}% of the peak, so this time or the peak is mismeasured",
+                     row.backend, row.key.case_name, 100 * share->value),
+         "repeat it on a quiet machine; if it stays, the back end's wait() returns too early",
+         {row.backend}});
+  }
+  return row;
+}
+
+void Ceilings::add(const Heat& heat) {
+  Rates& rates = by_threads_[heat.threads()];
+  if (const std::optional<Result> peak = probe_row(heat.peak_probe())) {
+    rates.isa = peak->kernel;
+    rates.flops_per_second.push_back(peak->flops / peak->seconds->value);
+  }
+  if (const std::optional<Result> memory = probe_row(heat.memory_probe())) {
+    rates.bytes_per_second.push_back(memory->flops / memory->seconds->value);
+  }
+}
+
+Ceiling Ceilings::ceiling(int threads) const {
+  Ceiling ceiling{threads};
+  const auto found = by_threads_.find(threads);
+  if (found == by_threads_.end()) return ceiling;
+  const Rates& rates = found->second;
+  ceiling.isa = rates.isa;
+  if (!rates.flops_per_second.empty()) ceiling.flops_per_second = median(rates.flops_per_second);
+  if (!rates.bytes_per_second.empty()) ceiling.bytes_per_second = median(rates.bytes_per_second);
+  return ceiling;
+}
+
+}  // namespace trainbench

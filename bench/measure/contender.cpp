@@ -1,0 +1,79 @@
+#include "bench/measure/contender.h"
+
+#include <algorithm>
+
+#include "bench/measure/backend_spec.h"
+#include "workloads/input_error.h"
+#include "workloads/text.h"
+
+namespace trainbench {
+namespace {
+
+Contender make_contender(const ManifestEntry& entry, const BackendSpec& spec, bool named) {
+  Contender contender{.label = (named ? spec.name : entry.name) + spec.suffix,
+                      .named = named,
+                      .entry = entry,
+                      .program = {entry.worker},
+                      .variables = spec.variables};
+  contender.variables.insert(entry.environment.begin(), entry.environment.end());
+  return contender;
+}
+
+std::vector<Contender> expand_spec(const BackendSpec& spec, const Manifest& own, const Cpu& cpu) {
+  const std::string name = lower_case(spec.name);
+  const Manifest manifest = spec.place.empty() ? own : read_manifest(worker_folder_of(spec.place));
+  std::vector<Contender> contenders;
+  for (const ManifestEntry& entry : manifest) {
+    if (entry.is_probe()) continue;
+    const bool differs = entry.differs_with.empty() ||
+                         cpu.lacks(entry.differs_with).size() < entry.differs_with.size();
+    if (entry.name == name || (entry.in_group(name) && differs)) {
+      contenders.push_back(make_contender(entry, spec, entry.name == name));
+    }
+  }
+  if (contenders.empty()) {
+    throw InputError(unknown_name("back end", spec.name, backend_names(manifest)));
+  }
+  return contenders;
+}
+
+}  // namespace
+
+std::vector<std::string> backend_names(const Manifest& manifest) {
+  std::vector<std::string> names;
+  for (const ManifestEntry& entry : manifest) {
+    if (entry.is_probe()) continue;
+    for (const std::string& group : entry.groups) {
+      if (std::ranges::count(names, group) == 0) names.push_back(group);
+    }
+    names.push_back(entry.name);
+  }
+  return names;
+}
+
+std::vector<Contender> select_backends(const std::vector<std::string>& lists, const Cpu& cpu) {
+  const Manifest own = read_manifest();
+  std::vector<Contender> chosen;
+  for (const std::string& list : lists) {
+    for (const BackendSpec& spec : parse_backend_specs(list, backend_names(own))) {
+      for (Contender& contender : expand_spec(spec, own, cpu)) {
+        const auto earlier = std::ranges::find(chosen, contender.label, &Contender::label);
+        if (earlier == chosen.end()) {
+          chosen.push_back(std::move(contender));
+        } else if (contender.named) {
+          earlier->named = true;
+        }
+      }
+    }
+  }
+  return chosen;
+}
+
+Contender probe_contender(const std::string& name) {
+  const Manifest manifest = read_manifest();
+  const auto entry = std::ranges::find(manifest, name, &ManifestEntry::name);
+  if (entry == manifest.end()) throw InputError("the manifest has no " + name);
+  return make_contender(*entry, {}, false);
+}
+
+}  // namespace trainbench

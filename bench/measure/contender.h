@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/measure/manifest.h"
+#include "bench/system/cpu.h"
+
+namespace trainbench {
+
+// A back end that takes part in a run.
+struct Contender {
+  std::string label;   // as the user spelt it
+  bool named = false;  // by its own name, and not through a group such as `all`
+  ManifestEntry entry;
+  std::vector<std::string> program;  // what starts its worker
+  Environment variables;             // the manifest's, and then the user's
+
+  // Set by preflight: whether it can run here, why not, and what it is.
+  Status status = Status::ok;
+  std::string reason;
+  BackendRecord record;
+
+  bool is_gpu() const { return record.details.contains("device"); }
+};
+
+// Every name that --backend takes, groups too.
+std::vector<std::string> backend_names(const Manifest& manifest);
+
+// From the values of --backend. Throws InputError.
+std::vector<Contender> select_backends(const std::vector<std::string>& lists, const Cpu& cpu);
+
+// A probe of this build, such as "peak-fma".
+Contender probe_contender(const std::string& name);
+
+}  // namespace trainbench

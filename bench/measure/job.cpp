@@ -1,0 +1,48 @@
+#include "bench/measure/job.h"
+
+#include <fmt/format.h>
+
+#include "bench/protocol.h"
+#include "bench/system/files.h"
+#include "bench/system/limits.h"
+#include "reports/run_json.h"
+#include "reports/words.h"
+#include "workloads/tensor_file.h"
+#include "workloads/vector_file.h"
+
+namespace trainbench {
+
+Job::Job(Task task, const Settings& settings, std::filesystem::path folder)
+    : task_(std::move(task)), folder_(std::move(folder)) {
+  Trial trial = task_.vectors.empty() ? make_trial(task_.one, settings.seed)
+                                      : read_vector_file(task_.vectors).trial;
+  expectations_ = std::move(trial.expectations);
+  create_directories(folder_);
+  write_tensors(folder_ / protocol::inputs, trial.inputs);
+  write_atomically(folder_ / protocol::job, json_text({{"protocol", protocol::version},
+                                                       {"case", spell(task_.one)},
+                                                       {"workload", workload_name(task_.one)},
+                                                       {"fields", spell_fields(task_.one)},
+                                                       {"threads", settings.threads.at(0)},
+                                                       {"device", settings.device}}));
+}
+
+std::string why_too_large(const Case& one, std::size_t workers) {
+  const Memory memory = this_memory();
+  const double each = process_bytes(one);
+  // Every worker holds its plan through the rounds; the driver and the files take one more share.
+  const double all = each * static_cast<double>(workers + 1);
+  if (all > memory.available_bytes) {
+    return fmt::format("too large for memory: it needs about {} with {}, and {} is available",
+                       bytes_text(all), counted(static_cast<Index>(workers), "back end"),
+                       bytes_text(memory.available_bytes));
+  }
+  if (each > memory.process_bytes) {
+    return fmt::format(
+        "too large for memory: it needs about {} a process, and `ulimit -v` allows {}",
+        bytes_text(each), bytes_text(memory.process_bytes));
+  }
+  return "";
+}
+
+}  // namespace trainbench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "bench/measure/settings.h"
+#include "workloads/case.h"
+
+namespace trainbench {
+
+// A case that the user selected.
+struct Task {
+  Case one;
+  Index count = 1;
+  bool named = false;             // by --case, and not through a suite or a file
+  std::filesystem::path vectors;  // the file with its inputs; empty: seeded
+};
+
+// A case's inputs, on disk for the workers, and what the driver expects back.
+class Job {
+ public:
+  // Computes the reference. Throws InputError if the case cannot be checked.
+  Job(Task task, const Settings& settings, std::filesystem::path folder);
+
+  const Task& task() const { return task_; }
+  const std::filesystem::path& folder() const { return folder_; }
+  const Expectations& expectations() const { return expectations_; }
+
+ private:
+  Task task_;
+  std::filesystem::path folder_;
+  Expectations expectations_;
+};
+
+// Why the case does not fit in memory beside this many workers; empty if it does.
+std::string why_too_large(const Case& one, std::size_t workers);
+
+}  // namespace trainbench

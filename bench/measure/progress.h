@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "bench/system/stopwatch.h"
+
+namespace trainbench {
+
+// On stderr: a bar with the time left on a terminal, and a plain line now and then elsewhere.
+class Progress {
+ public:
+  Progress();
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  // `done` goes from 0 to 1.
+  void show(double done, const std::string& activity);
+
+ private:
+  int columns_;
+  Stopwatch elapsed_;
+  double next_seconds_;
+};
+
+}  // namespace trainbench

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "reports/run.h"
+
+namespace trainbench {
+
+inline constexpr int least_generations = 6;
+
+// How far one key's measurement has come.
+struct Standing {
+  int generations = 0;
+  double seconds = 0;  // all that its generations took
+  std::vector<Result> rows;
+};
+
+// Decides how many generations a case gets, and how long their rounds go on.
+class Schedule {
+ public:
+  virtual ~Schedule() = default;
+
+  // Without timing, a generation is one round of one run.
+  virtual bool is_timed() const { return true; }
+  virtual bool measures_bandwidth() const { return false; }
+  virtual double round_seconds() const { return 0.01; }
+  // The time for one generation's rounds, when starting and planning it took `overhead_seconds`.
+  virtual double seconds_of_rounds(double overhead_seconds) const = 0;
+  // From 0 to 1.
+  virtual double share_done(const Standing& standing) const = 0;
+  virtual bool wants_generation(const Standing& standing) { return share_done(standing) < 1; }
+};
+
+class FixedSchedule : public Schedule {
+ public:
+  explicit FixedSchedule(double case_seconds) : case_seconds_(case_seconds) {}
+
+  bool measures_bandwidth() const override { return true; }
+  double seconds_of_rounds(double /*overhead_seconds*/) const override {
+    return case_seconds_ / generations();
+  }
+  double share_done(const Standing& standing) const override {
+    return static_cast<double>(standing.generations) / generations();
+  }
+
+ private:
+  // An interval narrows with more processes, not with more rounds in each.
+  int generations() const {
+    return std::clamp(static_cast<int>(case_seconds_ * 2), least_generations, 40);
+  }
+
+  double case_seconds_;
+};
+
+class VerifySchedule : public Schedule {
+ public:
+  bool is_timed() const override { return false; }
+  double seconds_of_rounds(double /*overhead_seconds*/) const override { return 0; }
+  double share_done(const Standing& standing) const override { return standing.generations; }
+};
+
+}  // namespace trainbench
