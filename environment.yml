@@ -15,6 +15,7 @@ dependencies:
   - fmt
   - libboost-headers
   - cpu_features
+  - yaml-cpp
   - gtest
   - gmock
   - rapidcheck
