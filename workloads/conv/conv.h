@@ -42,6 +42,8 @@ struct Conv {
 
   Trial make_trial(Math math, Random& random) const;
   Expectations expect(Math math, const Tensors& inputs) const;
+  // Cheap for any size: a large case's outputs are predicted through random projections.
+  Expectations expect_projected(Math math, const Tensors& inputs, Random& random) const;
 
   bool operator==(const Conv&) const = default;
 };

@@ -118,14 +118,18 @@ Expectations expect_passes(const Conv& conv, Math math, const Tensors& inputs,
 Trial Conv::make_trial(Math math, Random& random) const {
   Trial trial;
   for (const auto& [tensor, shape] : input_shapes()) trial.inputs[tensor] = random.tensor(shape);
+  trial.expectations = expect_projected(math, trial.inputs, random);
+  return trial;
+}
+
+Expectations Conv::expect_projected(Math math, const Tensors& inputs, Random& random) const {
   std::vector<double> filter_weights;
   std::vector<double> channel_weights;
   if (flops() / 2 > whole_check_products) {
     filter_weights = random_projection(0, k, groups, random).weights;
     channel_weights = random_projection(1, c / groups, 1, random).weights;
   }
-  trial.expectations = expect_passes(*this, math, trial.inputs, filter_weights, channel_weights);
-  return trial;
+  return expect_passes(*this, math, inputs, filter_weights, channel_weights);
 }
 
 Expectations Conv::expect(Math math, const Tensors& inputs) const {
