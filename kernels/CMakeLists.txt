@@ -7,3 +7,4 @@ add_subdirectory(onednn)
 
 # Probes of the machine, which the driver times beside the back ends.
 add_subdirectory(peak)
+add_subdirectory(cuda)

@@ -1,0 +1,55 @@
+include(CudaDnn)
+include(CudaToolkit)
+
+# What `bench doctor` is told of this build, as EXTRA members.
+function(_trainbench_cuda_members out)
+  _trainbench_json_list(code ${BENCH_CUDA_CODE})
+  _trainbench_json_string(nvcc "${BENCH_NVCC}")
+  set(members cuda "\"${BENCH_CUDA_VERSION}\"" cuda_code "${code}" nvcc "${nvcc}")
+  if(BENCH_CUDNN_VERSION)
+    list(APPEND members cudnn "\"${BENCH_CUDNN_VERSION}\"")
+  endif()
+  _trainbench_cuda_run("${BENCH_CUDA_HOST_COMPILER}" -dM -E -x c++ /dev/null)
+  set(name gcc)
+  if(output MATCHES "__clang__")
+    set(name clang)
+  endif()
+  _trainbench_cuda_run("${BENCH_CUDA_HOST_COMPILER}" -dumpfullversion -dumpversion)
+  string(REGEX MATCH "[0-9.]+" version "${output}")
+  list(APPEND members host_compiler "{\"name\": \"${name}\", \"version\": \"${version}\"}")
+  set(${out} "${members}" PARENT_SCOPE)
+endfunction()
+
+trainbench_find_cuda()
+if(BENCH_CUDA_UNAVAILABLE)
+  foreach(name cuda cuda-graph)
+    trainbench_add_backend(${name} GROUPS all UNAVAILABLE "${BENCH_CUDA_UNAVAILABLE}")
+  endforeach()
+  return()
+endif()
+
+trainbench_add_library(trainbench_cuda GLOB nvidia/*.cpp plans/*.cpp
+  LINK trainbench_kernels trainbench::cuda)
+target_compile_options(trainbench_cuda PRIVATE $<$<CONFIG:Release>:-O1>)
+trainbench_add_cuda_source(trainbench_cuda nvidia/launch.cu)
+
+trainbench_find_cudnn()
+if(BENCH_CUDNN_VERSION)
+  target_sources(trainbench_cuda PRIVATE cudnn/convolution.cpp cudnn/descriptors.cpp cudnn/loader.cpp)
+  # Ahead of the toolkit's headers, among which there may be another cuDNN's.
+  get_target_property(cudnn_headers trainbench::cudnn INTERFACE_INCLUDE_DIRECTORIES)
+  target_include_directories(trainbench_cuda SYSTEM BEFORE PUBLIC "${cudnn_headers}")
+  target_link_libraries(trainbench_cuda PUBLIC trainbench::cudnn)
+else()
+  message(STATUS "No cuDNN was found, so the CUDA back ends will skip convolutions")
+  target_sources(trainbench_cuda PRIVATE cudnn/absent.cpp)
+endif()
+
+trainbench_add_worker(cuda SOURCES backend.cpp LINK trainbench_cuda)
+# So that LD_LIBRARY_PATH can choose another cuBLAS or cuDNN; conda's compilers put the run path first.
+target_link_options(worker-cuda PRIVATE LINKER:--enable-new-dtags)
+_trainbench_cuda_members(members)
+trainbench_add_backend(cuda WORKER cuda GROUPS all ENVIRONMENT TRAINBENCH_VARIANT=eager
+  EXTRA ${members})
+trainbench_add_backend(cuda-graph WORKER cuda GROUPS all ENVIRONMENT TRAINBENCH_VARIANT=graph
+  EXTRA ${members})

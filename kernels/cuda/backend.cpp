@@ -1,0 +1,55 @@
+#include "kernels/backend.h"
+
+#include <cstdlib>
+
+#include "kernels/cuda/nvidia/cuda_device.h"
+#include "kernels/cuda/nvidia/device_facts.h"
+#include "kernels/cuda/nvidia/precision.h"
+#include "kernels/cuda/plans/plans.h"
+
+namespace trainbench {
+namespace {
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(bool graphs) : device_(gpu::make_cuda_device(graphs)) {}
+
+  BackendFacts facts() const override {
+    BackendFacts facts = gpu::device_facts();
+    // Each of these overrules what a program asks of the libraries.
+    for (const char* name : {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
+                             "CUBLAS_EMULATION_STRATEGY", "CUBLAS_WORKSPACE_CONFIG"}) {
+      if (const char* value = std::getenv(name)) facts.details[name] = value;
+    }
+    return facts;
+  }
+
+  std::unique_ptr<Plan> plan(const Case& one, const Tensors& inputs) override {
+    require_precision(one);
+    return plan_by_workload(*device_, one, inputs);
+  }
+
+  std::unique_ptr<Learner> learner(const Case& one, const Tensors& parameters,
+                                   Index infer_rows) override {
+    require_precision(one);
+    return gpu::make_learner(*device_, one, parameters, infer_rows);
+  }
+
+ private:
+  static void require_precision(const Case& one) {
+    const char* tf32_override = std::getenv("NVIDIA_TF32_OVERRIDE");
+    gpu::require_precision(one.math, gpu::device_attribute(cudaDevAttrComputeCapabilityMajor),
+                           tf32_override == nullptr ? "" : tf32_override);
+  }
+
+  std::unique_ptr<gpu::Device> device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const BackendOptions& options) {
+  gpu::start_cuda(options.device);
+  return std::make_unique<CudaBackend>(options.variant == "graph");
+}
+
+}  // namespace trainbench

@@ -1,0 +1,109 @@
+#pragma once
+
+// PPO's loss. One launch a network adds the last bias, takes the loss and its gradient, and begins
+// their sums over the minibatch.
+
+#include "kernels/cuda/device_code/chunk_sums.h"
+#include "kernels/learner.h"
+#include "kernels/ppo_math.h"
+
+namespace trainbench::gpu {
+
+// What all samples of a minibatch share.
+struct PolicyConstants {
+  float advantage_mean;
+  float advantage_scale;
+  float log_normaliser;
+};
+
+struct PreparePolicy {
+  const float* advantages;
+  Index batch;
+  const float* log_std;
+  Index log_std_count;  // 0 for a categorical head
+  float* inverse_std;
+  PolicyConstants* constants;
+
+  Index blocks() const { return 1; }
+
+  template <class Block>
+  TRAINBENCH_DEVICE void operator()(const Block& block) const {
+    const float mean = sum(block, whole(0, batch), [&](Index i) { return advantages[i]; }) /
+                       static_cast<float>(batch);
+    const float squares = sum(block, whole(0, batch), [&](Index i) {
+      return (advantages[i] - mean) * (advantages[i] - mean);
+    });
+    const float log_normaliser = sum(block, whole(0, log_std_count), [&](Index i) {
+      inverse_std[i] = expf(-log_std[i]);
+      return log_std[i] + half_log_two_pi;
+    });
+    once(block, [&] { *constants = {mean, advantage_scale(squares, batch), log_normaliser}; });
+  }
+};
+
+// A network's last layer, as its loss sees it.
+struct LastLayer {
+  float* products;  // [batch, outputs]; the loss adds the bias in place
+  const float* bias;
+  float* gradient;       // [batch, outputs]
+  float* sample_losses;  // [batch]
+  ChunkSums bias_gradient;
+  ChunkSums loss;
+};
+
+struct ActorLoss {
+  LossSettings settings;
+  Minibatch minibatch;
+  LastLayer last;
+  Index act;
+  Head head;
+  const PolicyConstants* constants;
+  const float* inverse_std;
+  float* log_std_shares;  // [batch, act]
+  ChunkSums log_std_gradient;
+
+  Index blocks() const { return last.loss.chunks; }
+
+  template <class Block>
+  TRAINBENCH_DEVICE void operator()(const Block& block) const {
+    for_each(block, last.loss.rows_of(block.index),
+             [&](Index row) { last.sample_losses[row] = sample_loss(row); });
+    last.loss.add_matrix(block, last.sample_losses, 1);
+    last.bias_gradient.add_matrix(block, last.gradient, act);
+    if (head == Head::gaussian) log_std_gradient.add_matrix(block, log_std_shares, act);
+  }
+
+  TRAINBENCH_DEVICE float sample_loss(Index row) const {
+    float* const policy = last.products + row * act;
+    float* const gradient = last.gradient + row * act;
+    for (Index i = 0; i < act; ++i) policy[i] += last.bias[i];
+    const PolicySample sample{
+        minibatch.actions + row * (head == Head::gaussian ? act : 1), minibatch.old_log_probs[row],
+        (minibatch.advantages[row] - constants->advantage_mean) * constants->advantage_scale};
+    if (head == Head::categorical) return categorical_loss(settings, act, sample, policy, gradient);
+    return gaussian_loss(settings, act, {inverse_std, constants->log_normaliser}, sample, policy,
+                         gradient, log_std_shares + row * act);
+  }
+};
+
+struct CriticLoss {
+  LossSettings settings;
+  Minibatch minibatch;
+  LastLayer last;
+
+  Index blocks() const { return last.loss.chunks; }
+
+  template <class Block>
+  TRAINBENCH_DEVICE void operator()(const Block& block) const {
+    for_each(block, last.loss.rows_of(block.index), [&](Index row) {
+      const LossTerm term = value_term(settings, last.products[row] + *last.bias,
+                                       minibatch.old_values[row], minibatch.returns[row]);
+      last.sample_losses[row] = term.loss;
+      last.gradient[row] = term.slope;
+    });
+    last.loss.add_matrix(block, last.sample_losses, 1);
+    last.bias_gradient.add_matrix(block, last.gradient, 1);
+  }
+};
+
+}  // namespace trainbench::gpu

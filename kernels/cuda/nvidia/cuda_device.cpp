@@ -1,0 +1,115 @@
+#include "kernels/cuda/nvidia/cuda_device.h"
+
+#include <fmt/format.h>
+
+#include "kernels/cuda/cudnn/start.h"
+#include "kernels/cuda/nvidia/device_facts.h"
+#include "kernels/cuda/nvidia/launch.h"
+#include "kernels/cuda/nvidia/stream.h"
+
+namespace trainbench::gpu {
+namespace {
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(bool graphs) : graphs_(graphs) {}
+
+  std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) override {
+    return allocate_cuda(bytes, memory);
+  }
+
+  std::size_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    TRAINBENCH_CHECKED(cudaMemGetInfo, &free, &total);
+    return free;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    TRAINBENCH_CHECKED(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, current_->get());
+  }
+
+  void fill(void* to, unsigned char byte, std::size_t bytes) override {
+    TRAINBENCH_CHECKED(cudaMemsetAsync, to, byte, bytes, current_->get());
+  }
+
+  void multiply(const Product& product) override { current_->multiply(product); }
+
+  void launch(const Kernel& kernel) override {
+    TRAINBENCH_CHECKED(launch_kernel, kernel, current_->get());
+  }
+
+  void side_by_side(const Work& first, const Work& second) override {
+    side_.follow(main_);
+    first();
+    current_ = &side_;
+    try {
+      second();
+    } catch (...) {
+      current_ = &main_;
+      throw;
+    }
+    current_ = &main_;
+    main_.follow(side_);
+  }
+
+  void synchronize() override { TRAINBENCH_CHECKED(cudaStreamSynchronize, main_.get()); }
+
+  Work record(Work work) override {
+    // The libraries load kernels and allocate on first use, which a capture does not allow.
+    work();
+    synchronize();
+    return graphs_ ? main_.capture(work) : work;
+  }
+
+  std::unique_ptr<Stopwatch> stopwatch() override { return main_.stopwatch(); }
+
+  std::unique_ptr<Convolution> convolution(const Conv& conv, Math math, Layout layout) override {
+    if (!cudnn_) cudnn_ = start_cudnn(main_.get());
+    return cudnn_(conv, math, layout);
+  }
+
+  void evict_caches() override {
+    // Twice the size of L2, since it does not always evict its oldest line.
+    const auto bytes = 2 * static_cast<std::size_t>(device_attribute(cudaDevAttrL2CacheSize));
+    if (!eviction_buffer_) eviction_buffer_ = allocate(bytes, Memory::device);
+    fill(eviction_buffer_.get(), 0, bytes);
+    synchronize();
+  }
+
+ private:
+  bool graphs_;
+  Stream main_;
+  Stream side_;
+  const Stream* current_ = &main_;
+  ConvolutionMaker cudnn_;
+  std::shared_ptr<void> eviction_buffer_;
+};
+
+void require_usable(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  int driver_version = 0;
+  TRAINBENCH_CHECKED(cudaDriverGetVersion, &driver_version);
+  throw Unsupported(explain_no_device(status, driver_version, CUDART_VERSION));
+}
+
+}  // namespace
+
+void start_cuda(int device) {
+  int count = 0;
+  require_usable(cudaGetDeviceCount(&count));
+  if (count == 0) require_usable(cudaErrorNoDevice);
+  if (device < 0 || device >= count) {
+    throw Unsupported(
+        fmt::format("there is no GPU {}; --device takes 0 to {} here", device, count - 1));
+  }
+  // Since CUDA 12 this also creates the context.
+  require_usable(cudaSetDevice(device));
+  require_usable(load_kernels());
+}
+
+std::unique_ptr<Device> make_cuda_device(bool graphs) {
+  return std::make_unique<CudaDevice>(graphs);
+}
+
+}  // namespace trainbench::gpu

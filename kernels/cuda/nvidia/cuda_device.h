@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/cuda/device.h"
+
+namespace trainbench::gpu {
+
+// Makes this GPU the thread's own and creates its context. Throws Unsupported with the cause and
+// the fix.
+void start_cuda(int device);
+
+// The GPU that start_cuda() chose. With `graphs`, record() gives CUDA graphs.
+std::unique_ptr<Device> make_cuda_device(bool graphs);
+
+}  // namespace trainbench::gpu

@@ -1,0 +1,17 @@
+#include "kernels/cuda/plans/device_plan.h"
+#include "kernels/cuda/plans/plans.h"
+
+namespace trainbench::gpu {
+
+std::unique_ptr<Plan> plan_problem(Device& device, const Gemm& gemm, const Case& one,
+                                   const Tensors& inputs) {
+  require_memory(device, device_bytes(one, Layout::nchw));
+  DeviceTensors tensors(device, one, inputs, Layout::nchw);
+  const Product product =
+      row_major(gemm, tensors.inputs.at("a").data(), tensors.inputs.at("b").data(),
+                tensors.outputs.at("c").data(), one.math);
+  return tensor_plan(device, one, std::move(tensors),
+                     [&device, product] { device.multiply(product); }, {.kernel = "cublasGemmEx"});
+}
+
+}  // namespace trainbench::gpu

@@ -1,0 +1,97 @@
+#include "kernels/cuda/plans/network.h"
+
+namespace trainbench::gpu {
+namespace {
+
+// A small minibatch gets one row a thread; a large one gets about a block a multiprocessor.
+ChunkSums divide_into_chunks(Index batch, Index columns) {
+  constexpr Index most_chunks = 128;
+  const Index chunk_rows = divide_up(batch, most_chunks * tile_rows) * tile_rows;
+  return {nullptr, columns, divide_up(batch, chunk_rows), chunk_rows, batch};
+}
+
+}  // namespace
+
+MinibatchSums::MinibatchSums(Device& device, Index batch, Index columns)
+    : all_(divide_into_chunks(batch, columns)),
+      matrix_(device, all_.chunks * columns),
+      device_places_(device, columns) {
+  all_.first = matrix_.data();
+}
+
+ChunkSums MinibatchSums::claim(Index place, Index count) {
+  ChunkSums sums = all_;
+  sums.first += places_.size();
+  for (Index i = 0; i < count; ++i) places_.push_back(place + i);
+  return sums;
+}
+
+GatherSums MinibatchSums::gather_into(float* gradient) {
+  device_places_.write(places_.data());
+  return {all_, device_places_.data(), gradient};
+}
+
+Network::Network(Device& device, const Case& one, const std::vector<LayerLayout>& layers, Flat flat,
+                 MinibatchSums& sums, Index most_rows)
+    : device_(device),
+      math_(one.math),
+      activation_(std::get<Ppo>(one.problem).activation),
+      batch_(std::get<Ppo>(one.problem).batch),
+      flat_(flat),
+      sample_losses_(device, batch_),
+      loss_(sums.claim(flat.loss_place, 1)) {
+  for (const LayerLayout& place : layers) {
+    const bool last = &place == &layers.back();
+    layers_.push_back({place, Buffer<>(device, most_rows * place.outputs),
+                       Buffer<>(device, last ? 0 : most_rows * place.outputs),
+                       Buffer<>(device, batch_ * place.outputs),
+                       sums.claim(place.bias, place.outputs)});
+  }
+}
+
+void Network::multiply(const Gemm& gemm, const float* a, const float* b, float* c) const {
+  device_.multiply(row_major(gemm, a, b, c, math_));
+}
+
+void Network::forward(const float* observations, Index rows) const {
+  const float* inputs = observations;
+  for (const Layer& layer : layers_) {
+    const Index width = layer.place.outputs;
+    multiply({.m = rows, .n = width, .k = layer.place.inputs, .transpose_b = true}, inputs,
+             weight(layer), layer.products.data());
+    if (&layer == &layers_.back()) break;
+    device_.launch(Activate{layer.products.data(), bias(layer), layer.outputs.data(), rows, width,
+                            activation_, /*linear=*/false});
+    inputs = layer.outputs.data();
+  }
+}
+
+void Network::finish_forward(Index rows, float* outputs) const {
+  const Layer& last = layers_.back();
+  device_.launch(Activate{last.products.data(), bias(last), outputs, rows, last.place.outputs,
+                          activation_, /*linear=*/true});
+}
+
+LastLayer Network::last_layer() const {
+  const Layer& last = layers_.back();
+  return {last.products.data(),  bias(last),         last.gradient.data(),
+          sample_losses_.data(), last.bias_gradient, loss_};
+}
+
+void Network::backward(const float* observations) const {
+  for (std::size_t index = layers_.size(); index-- > 0;) {
+    const Layer& layer = layers_[index];
+    const auto [inputs, outputs, weight_place, bias_place] = layer.place;
+    multiply({.m = outputs, .n = inputs, .k = batch_, .transpose_a = true}, layer.gradient.data(),
+             index == 0 ? observations : layers_[index - 1].outputs.data(),
+             flat_.gradient + weight_place);
+    if (index == 0) break;
+    const Layer& below = layers_[index - 1];
+    multiply({.m = batch_, .n = inputs, .k = outputs}, layer.gradient.data(), weight(layer),
+             below.gradient.data());
+    device_.launch(ActivateBackward{below.products.data(), bias(below), below.gradient.data(),
+                                    below.bias_gradient, inputs, activation_});
+  }
+}
+
+}  // namespace trainbench::gpu

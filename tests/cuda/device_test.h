@@ -1,0 +1,31 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "kernels/cuda/device.h"
+
+namespace trainbench::gpu {
+
+// Throws Unsupported if there is no such device here.
+using DeviceMaker = std::unique_ptr<Device> (*)(bool graphs);
+
+// The tests that the host device and a real GPU share. Each runs call by call and as graphs.
+class DeviceTest : public testing::TestWithParam<DeviceMaker> {
+ protected:
+  void SetUp() override;
+  // Skips the test if the device cannot do such a case.
+  void require(const std::string& case_text);
+  void expect_right(const Case& one, const Trial& trial);
+  void expect_right(const std::string& case_text);
+
+  std::array<std::unique_ptr<Device>, 2> devices;  // without and with graphs
+};
+
+// What a run leaves in outputs that were NaN before it.
+Tensors outputs_of_a_run(Plan& plan);
+
+}  // namespace trainbench::gpu

@@ -1,0 +1,72 @@
+#include <gmock/gmock.h>
+
+#include "kernels/cuda/nvidia/cuda_device.h"
+#include "kernels/cuda/nvidia/device_facts.h"
+#include "kernels/cuda/nvidia/precision.h"
+#include "kernels/cuda/nvidia/status.h"
+#include "tests/cuda/device_test.h"
+#include "tests/support/project.h"
+
+namespace trainbench::gpu {
+namespace {
+
+using testing::HasSubstr;
+
+// gpu-check passes its own --device on.
+std::unique_ptr<Device> make_real_device(bool graphs) {
+  const char* number = std::getenv("TRAINBENCH_DEVICE");
+  start_cuda(number == nullptr ? 0 : std::stoi(number));
+  return make_cuda_device(graphs);
+}
+
+INSTANTIATE_TEST_SUITE_P(CudaOnGpu, DeviceTest, testing::Values(make_real_device),
+                         [](const auto&) { return "gpu"; });
+
+TEST(CudaStart, EachCauseHasItsOwnFix) {
+  EXPECT_THAT(explain_no_device(cudaErrorInsufficientDriver, 0, 13000),
+              HasSubstr("no NVIDIA driver is installed"));
+  EXPECT_EQ(explain_no_device(cudaErrorInsufficientDriver, 12040, 13000),
+            "the NVIDIA driver supports CUDA up to 12.4, and this build needs 13; update the "
+            "driver, or build with BENCH_CUDA=12.4");
+  EXPECT_THAT(explain_no_device(cudaErrorStubLibrary, 0, 13000), HasSubstr("LD_LIBRARY_PATH"));
+  EXPECT_THAT(explain_no_device(cudaErrorNoDevice, 13000, 13000),
+              HasSubstr("CUDA_VISIBLE_DEVICES"));
+  EXPECT_THAT(explain_no_device(cudaErrorNoKernelImageForDevice, 13000, 13000),
+              HasSubstr("CMAKE_CUDA_ARCHITECTURES"));
+  EXPECT_THAT(explain_no_device(cudaErrorSystemNotReady, 13000, 13000), HasSubstr("error 802"));
+}
+
+TEST(CudaStart, ADeviceThatIsNotThereIsASkip) { EXPECT_THROW(start_cuda(1000), Unsupported); }
+
+TEST(CudaStart, AFailedCallIsNamed) {
+  EXPECT_THAT(message_of([] { TRAINBENCH_CHECKED(cudaSetDevice, 1000); }),
+              testing::StartsWith("cudaSetDevice: "));
+  EXPECT_EQ(message_of([] { TRAINBENCH_CHECKED(cublasSetStream, nullptr, nullptr); }),
+            "cublasSetStream: CUBLAS_STATUS_NOT_INITIALIZED");
+}
+
+TEST(CudaFacts, NameTheLibrariesReallyLoaded) {
+  const std::vector<Library> libraries = cuda_libraries();
+  ASSERT_GE(libraries.size(), 2);
+  EXPECT_THAT(libraries[0].path, HasSubstr("/libcudart.so"));
+  EXPECT_THAT(libraries[1].path, HasSubstr("/libcublas.so"));
+  EXPECT_THAT(libraries[1].version, testing::StartsWith(std::to_string(CUBLAS_VER_MAJOR) + '.'));
+}
+
+// NVIDIA's data sheets give 19.5 TFLOP/s for the A100 and 67 for the H100 SXM.
+TEST(CudaFacts, ThePeakMatchesDataSheetsOrIsLeftOut) {
+  EXPECT_NEAR(peak_flops_f32(8, 0, 108, 1.41e9).value_or(0), 19.5e12, 0.05e12);
+  EXPECT_NEAR(peak_flops_f32(9, 0, 132, 1.98e9).value_or(0), 67e12, 0.5e12);
+  EXPECT_FALSE(peak_flops_f32(14, 0, 132, 1.98e9));
+}
+
+TEST(CudaPrecision, AModeThatWouldRunAsF32IsRefused) {
+  EXPECT_THROW(require_precision(Math::tf32, 7, ""), Unsupported);
+  EXPECT_THROW(require_precision(Math::bf16, 7, ""), Unsupported);
+  EXPECT_THROW(require_precision(Math::tf32, 9, "0"), Unsupported);
+  EXPECT_NO_THROW(require_precision(Math::f32, 7, "0"));
+  EXPECT_NO_THROW(require_precision(Math::bf16, 8, "0"));
+}
+
+}  // namespace
+}  // namespace trainbench::gpu
