@@ -6,6 +6,7 @@
 #   BENCH_BUILD_DIR     default build/<preset>
 #   BENCH_CMAKE_ARGS    more arguments for CMake, split at spaces
 #   BENCH_CUSTOM_FLAGS  the compiler flags of eigen-custom
+#   BENCH_CUDA          see setup-cuda.sh
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 conda_tool=$(type -P micromamba || type -P mamba || type -P conda || true)
@@ -80,6 +81,9 @@ debian_install() {
     apt-get install --yes --no-install-recommends "${offered[@]}"
 }
 
+# shellcheck source=scripts/setup-cuda.sh
+source "$root/scripts/setup-cuda.sh"
+
 install_dependencies() {
   case $preset in
     conda)
@@ -92,6 +96,7 @@ install_dependencies() {
       ;;
     *) fail "BENCH_PRESET is '$preset'; use conda or system" ;;
   esac
+  choose_cuda
 }
 
 # configure FOLDER [ARGUMENT...]: runs CMake unless the folder was configured the same way.
@@ -100,7 +105,7 @@ configure() {
   shift
   read -ra arguments <<<"${BENCH_CMAKE_ARGS:-}"
   [[ -z ${BENCH_CUSTOM_FLAGS+set} ]] || arguments+=("-DBENCH_CUSTOM_FLAGS=$BENCH_CUSTOM_FLAGS")
-  arguments=(-S "$root" -B "$folder" --preset "$preset" "${arguments[@]}" "$@")
+  arguments=(-S "$root" -B "$folder" --preset "$preset" "${cuda_arguments[@]}" "${arguments[@]}" "$@")
   [[ -f $folder/build.ninja && $(cat "$folder/.configured" 2>/dev/null) == "${arguments[*]}" ]] &&
     return
   say "configuring $folder"
