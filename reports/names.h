@@ -21,6 +21,10 @@ constexpr std::array<std::string_view, 3> names_of(Severity /*tag*/) {
   return {"error", "warning", "note"};
 }
 
+constexpr std::array<std::string_view, 5> names_of(GpuWins /*tag*/) {
+  return {"unmeasured", "never", "from_batch", "always", "unclear"};
+}
+
 template <class Enum>
 concept Named = requires(Enum value) { names_of(value); };
 

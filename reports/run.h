@@ -9,8 +9,10 @@
 #include <string>
 #include <vector>
 
+#include "reports/advice.h"
 #include "reports/finding.h"
 #include "reports/statistics.h"
+#include "reports/training.h"
 
 namespace trainbench {
 
@@ -52,6 +54,8 @@ struct Result {
   std::optional<double> device_seconds;
   std::optional<double> peak_fraction;
   Samples samples;
+
+  std::optional<Training> training;
 };
 
 enum class Verdict { faster, slower, same, inconclusive, missing };
@@ -148,6 +152,7 @@ struct Run {
   std::vector<Comparison> comparisons;
   std::vector<Summary> summary;
   std::vector<Difference> differences;
+  std::optional<Advice> advice;
 };
 
 }  // namespace trainbench

@@ -2,6 +2,8 @@
 
 // The JSON members of each record, stated once for writing and for reading. An archive has
 // field(name, member) for what a file must hold, and extra(name, member) for what it may lack.
+// An optional record that most runs do not have is left out, and not written as null: rare() gives
+// it a member of its own, and merged() puts its members beside the others.
 
 #include "reports/run.h"
 
@@ -14,6 +16,32 @@ void describe(auto& archive, Key& key) {
   archive.extra("scaling", key.scaling);
   archive.extra("cache", key.cache);
   archive.extra("device", key.device);
+}
+
+void describe(auto& archive, CurvePoint& point) {
+  archive.field("steps", point.steps);
+  archive.field("seconds", point.seconds);
+  archive.field("reward", point.reward);
+}
+
+void describe(auto& archive, TimeSplit& split) {
+  archive.field("simulation", split.simulation);
+  archive.field("inference", split.inference);
+  archive.field("transfer", split.transfer);
+  archive.field("update", split.update);
+}
+
+void describe(auto& archive, Training& training) {
+  archive.field("seed", training.seed);
+  archive.extra("reward", training.reward);
+  archive.extra("score", training.score);
+  archive.extra("steps", training.steps);
+  archive.extra("steps_per_second", training.steps_per_second);
+  archive.extra("timed_steps", training.timed_steps);
+  archive.extra("checkpoint_seconds", training.checkpoint_seconds);
+  archive.extra("checkpoint", training.checkpoint);
+  archive.extra("split", training.split);
+  archive.extra("curve", training.curve);
 }
 
 void describe(auto& archive, Result& result) {
@@ -34,6 +62,7 @@ void describe(auto& archive, Result& result) {
   archive.extra("stands_in_for", result.stands_in_for);
   archive.extra("details", result.details);
   archive.extra("samples", result.samples);
+  archive.merged("seed", result.training);
 }
 
 void describe(auto& archive, Comparison& comparison) {
@@ -112,6 +141,42 @@ void describe(auto& archive, Difference& difference) {
   archive.field("candidate", difference.candidate);
 }
 
+void describe(auto& archive, SweepPoint& point) {
+  archive.field("case", point.case_name);
+  archive.field("batch", point.batch);
+  archive.extra("width", point.width);
+  archive.field("backend", point.backend);
+  archive.field("threads", point.threads);
+  archive.field("gpu", point.gpu);
+  archive.extra("machine", point.machine);
+  archive.estimate("seconds", point.seconds);
+  archive.field("case_seconds", point.case_seconds);
+  archive.extra("inference_seconds", point.inference_seconds);
+  archive.extra("startup_seconds", point.startup_seconds);
+  archive.extra("cost_per_million", point.cost_per_million);
+}
+
+void describe(auto& archive, Crossover& crossover) {
+  archive.extra("width", crossover.width);
+  archive.field("gpu_wins", crossover.gpu_wins);
+  archive.extra("low", crossover.low);
+  archive.extra("high", crossover.high);
+  archive.extra("repaid_after", crossover.repaid_after);
+  archive.extra("repaid_at_batch", crossover.repaid_at_batch);
+}
+
+void describe(auto& archive, Advice& advice) {
+  archive.field("case", advice.case_name);
+  archive.field("unit", advice.unit);
+  archive.field("batch", advice.batch);
+  archive.extra("environments", advice.environments);
+  archive.extra("epochs", advice.epochs);
+  archive.extra("sentences", advice.sentences);
+  archive.extra("crossover", advice.crossover);
+  archive.extra("by_width", advice.by_width);
+  archive.field("sweep", advice.sweep);
+}
+
 void describe(auto& archive, Run& run) {
   archive.field("schema", run.schema);
   archive.extra("id", run.id);
@@ -133,6 +198,7 @@ void describe(auto& archive, Run& run) {
   archive.extra("comparisons", run.comparisons);
   archive.extra("summary", run.summary);
   archive.extra("differences", run.differences);
+  archive.rare("advice", run.advice);
 }
 
 }  // namespace trainbench

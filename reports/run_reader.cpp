@@ -48,6 +48,13 @@ class FieldReader {
     if (has(name)) field(name, value);
   }
 
+  void rare(const std::string& name, auto& record) const { extra(name, record); }
+
+  // The member `sign` shows that the record is there.
+  void merged(const std::string& sign, auto& record) const {
+    if (has(sign)) describe(*this, record.emplace());
+  }
+
   void estimate(const std::string& name, std::optional<Estimate>& estimate) const {
     if (!has(name)) return;
     field(name, estimate.emplace().value);
@@ -117,6 +124,9 @@ Run read_run(const std::filesystem::path& path) {
     Run run;
     FieldReader::convert(json, run);
     std::ranges::for_each(run.results, check_times);
+    if (run.advice) {
+      std::erase_if(run.advice->sweep, [](const SweepPoint& point) { return !point.seconds; });
+    }
     return run;
   } catch (const std::exception& error) {
     throw RunFileError(fmt::format("{}: {}", file.string(), error.what()));

@@ -30,6 +30,14 @@ class FieldWriter {
   void field(const std::string& name, const auto& value) { json_[name] = convert(value); }
   void extra(const std::string& name, const auto& value) { field(name, value); }
 
+  void rare(const std::string& name, const auto& record) {
+    if (record) field(name, record);
+  }
+
+  void merged(const std::string& /*sign*/, auto& record) {
+    if (record) describe(*this, *record);
+  }
+
   void estimate(const std::string& name, const std::optional<Estimate>& estimate) {
     json_[name] = estimate ? Json(estimate->value) : Json();
     json_[name + "_low"] = estimate ? Json(estimate->low) : Json();
