@@ -4,7 +4,8 @@ trainbench_add_library(trainbench_kernels GLOB *.cpp LINK trainbench_workloads $
 add_subdirectory(cpu)
 add_subdirectory(eigen)
 add_subdirectory(onednn)
+add_subdirectory(cuda)
+add_subdirectory(fused)
 
 # Probes of the machine, which the driver times beside the back ends.
 add_subdirectory(peak)
-add_subdirectory(cuda)

@@ -14,6 +14,7 @@ struct NetworkSetup {
   std::vector<LayerLayout> layers;  // offsets into both buffers below
   Activation activation = Activation::tanh;
   Index most_rows = 0;
+  bool one_tile = false;  // whether the parameters change after each backward()
   const float* parameters = nullptr;
   float* gradient = nullptr;
 };

@@ -24,7 +24,10 @@ PpoShard::PpoShard(const SharedPpo& shared, Role role, Range rows, const Network
       own_gradient_(rows.begin == 0 ? 0 : parameters_.size()),
       outputs_(tile_rows_ * width_),
       output_gradient_(outputs_.size()) {
-  NetworkSetup setup{shared.layout.layers(role), ppo_.activation, tile_rows_,
+  NetworkSetup setup{shared.layout.layers(role),
+                     ppo_.activation,
+                     tile_rows_,
+                     rows.size() <= tile_rows_,
                      shared.parameters + parameters_.begin,
                      rows.begin == 0 ? shared.gradient + parameters_.begin : own_gradient_.data()};
   for (LayerLayout& layer : setup.layers) {

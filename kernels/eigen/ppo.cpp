@@ -55,7 +55,7 @@ class DenseLayer final : public Layer {
         break;
       case Activation::swish:
         Values sigmoid(sigmoids_.data(), y.size());
-        sigmoid = y.logistic();
+        sigmoid = 0.5F * (0.5F * y).tanh() + 0.5F;  // twice as fast as logistic()
         y *= sigmoid;
         break;
     }
