@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bench/measure/backend_spec.h"
+#include "bench/measure/python_place.h"
 #include "workloads/input_error.h"
 #include "workloads/text.h"
 
@@ -16,12 +17,16 @@ Contender make_contender(const ManifestEntry& entry, const BackendSpec& spec, bo
                       .program = {entry.worker},
                       .variables = spec.variables};
   contender.variables.insert(entry.environment.begin(), entry.environment.end());
+  if (entry.is_python()) use_python(contender, spec.place);
   return contender;
 }
 
 std::vector<Contender> expand_spec(const BackendSpec& spec, const Manifest& own, const Cpu& cpu) {
   const std::string name = lower_case(spec.name);
-  const Manifest manifest = spec.place.empty() ? own : read_manifest(worker_folder_of(spec.place));
+  const auto own_entry = std::ranges::find(own, name, &ManifestEntry::name);
+  // A framework's place is a Python environment, in which this build's worker runs.
+  const bool is_own = spec.place.empty() || (own_entry != own.end() && own_entry->is_python());
+  const Manifest manifest = is_own ? own : read_manifest(worker_folder_of(spec.place));
   std::vector<Contender> contenders;
   for (const ManifestEntry& entry : manifest) {
     if (entry.is_probe()) continue;

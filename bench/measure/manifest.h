@@ -23,6 +23,7 @@ struct ManifestEntry {
   bool in_group(const std::string& group) const;
   // A probe measures the machine, and is not a back end that users choose.
   bool is_probe() const { return in_group("probe"); }
+  bool is_python() const { return members.value("python", false); }
 };
 
 using Manifest = std::vector<ManifestEntry>;

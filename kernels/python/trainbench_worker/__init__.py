@@ -1,0 +1,1 @@
+"""PyTorch and TensorFlow as back ends. docs/frameworks.md describes them."""

@@ -1,0 +1,83 @@
+"""The seam of kernels/backend.h, whose comments say what each method must do."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Union
+
+from .case import Case
+from .learner import Learner
+from .tensor_file import Tensors
+
+Facts = dict[str, Union[str, int, float]]
+
+
+@dataclass
+class PlanFacts:
+    kernel: str
+    warnings: list[str] = field(default_factory=list)
+    details: Facts = field(default_factory=dict)
+
+
+class Plan(ABC):
+    facts: PlanFacts
+
+    @abstractmethod
+    def run(self) -> None: ...
+
+    @abstractmethod
+    def poison_outputs(self) -> None: ...
+
+    @abstractmethod
+    def outputs(self) -> Tensors: ...
+
+    def run_and_wait(self) -> None:
+        self.run()
+        self.wait()
+
+    # The rest is for a GPU.
+
+    def wait(self) -> None:
+        return
+
+    def begin_span(self) -> None:
+        return
+
+    def device_seconds(self) -> float | None:
+        return None
+
+    def evict_device_caches(self) -> None:
+        return
+
+
+@dataclass
+class Library:
+    name: str
+    version: str
+    path: str
+
+
+def loaded_file(*prefixes: str) -> str:
+    """The loaded library whose name starts with the first prefix that any does, or nothing."""
+    maps = Path("/proc/self/maps").read_text(errors="replace").splitlines()
+    paths = [line[line.index("/") :] for line in maps if "/" in line]
+    matches = (path for prefix in prefixes for path in paths if Path(path).name.startswith(prefix))
+    return next(matches, "")
+
+
+class Backend(ABC):
+    @abstractmethod
+    def libraries(self) -> list[Library]: ...
+
+    @abstractmethod
+    def details(self) -> Facts:
+        """With a member "device" only for a GPU."""
+
+    @abstractmethod
+    def plan(self, case: Case, inputs: Tensors) -> Plan: ...
+
+    @abstractmethod
+    def learner(self, case: Case, parameters: Tensors) -> Learner:
+        """The code that plan() times for a PPO case, for real training."""

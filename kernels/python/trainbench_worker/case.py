@@ -1,0 +1,66 @@
+"""A case, from the fields that the driver has spelt out in job.json."""
+
+from dataclasses import dataclass
+from typing import Any, Union
+
+from .protocol import UnsupportedError
+
+Fields = dict[str, str]
+
+
+def read_pair(text: str) -> tuple[int, int]:
+    sizes = text.split("x")
+    return int(sizes[0]), int(sizes[-1])
+
+
+class Gemm:
+    def __init__(self, fields: Fields) -> None:
+        self.transpose_a = fields["ta"] == "1"
+        self.transpose_b = fields["tb"] == "1"
+
+
+class Conv:
+    def __init__(self, fields: Fields) -> None:
+        n, c, h, w, k, r, s = (int(fields[key]) for key in "nchwkrs")
+        self.stride = read_pair(fields["stride"])
+        self.pad = read_pair(fields["pad"])
+        self.dilation = read_pair(fields["dilation"])
+        self.groups = int(fields["groups"])
+        self.x_shape = (n, c, h, w)
+        self.w_shape = (k, c // self.groups, r, s)
+        passes = {"fwd": ["y"], "dgrad": ["dx"], "wgrad": ["dw"], "train": ["y", "dx", "dw"]}
+        self.outputs = passes[fields["pass"]]
+
+
+class Ppo:
+    def __init__(self, fields: Fields) -> None:
+        self.layers = fields["hidden"].count("x") + 2
+        self.batch = int(fields["batch"])
+        self.updates = int(fields["updates"])
+        self.activation = fields["activation"]
+        self.is_gaussian = fields["head"] == "gaussian"
+        self.lr = float(fields["lr"])
+        self.clip = float(fields["clip"])
+        self.value_coef = float(fields["value_coef"])
+        self.value_clip = fields["value_clip"] == "1"
+        self.entropy_coef = float(fields["entropy_coef"])
+        self.max_grad_norm = float(fields["max_grad_norm"])
+        self.adam_eps = float(fields["adam_eps"])
+
+
+Problem = Union[Gemm, Conv, Ppo]
+WORKLOADS: dict[str, type[Problem]] = {"gemm": Gemm, "conv": Conv, "ppo": Ppo}
+
+
+@dataclass(frozen=True)
+class Case:
+    problem: Problem
+    math: str  # f32, tf32 or bf16
+    data_on_host: bool
+
+
+def read_case(job: dict[str, Any]) -> Case:
+    workload, fields = job["workload"], job["fields"]
+    if workload not in WORKLOADS:
+        raise UnsupportedError(f"has no {workload} workload")
+    return Case(WORKLOADS[workload](fields), fields["math"], fields["data"] == "host")

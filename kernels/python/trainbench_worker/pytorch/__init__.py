@@ -1,0 +1,1 @@
+"""The back ends torch, torch-compile and torch-cuda."""

@@ -1,0 +1,85 @@
+import os
+import shutil
+import sys
+
+import torch
+
+from ..backend import Backend, Facts, Library, Plan
+from ..case import Case, Conv, Gemm, Ppo
+from ..learner import Learner
+from ..protocol import UnsupportedError
+from ..tensor_file import Tensors
+from . import build_facts
+from .conv import plan_conv
+from .device import Device
+from .gemm import plan_gemm
+from .learner import TorchLearner
+from .ppo import PpoPlan
+
+OLDEST_VERSION = "2.4"  # the first with fused Adam on a CPU
+
+
+class TorchBackend(Backend):
+    def __init__(self, device: Device) -> None:
+        self._device = device
+
+    def libraries(self) -> list[Library]:
+        return build_facts.gpu_libraries() if self._device.is_gpu else build_facts.cpu_libraries()
+
+    def details(self) -> Facts:
+        details = build_facts.build_details()
+        if self._device.is_gpu:
+            details |= build_facts.gpu_details(self._device.place)
+        if self._device.compiles:
+            details["inductor_compiler"] = find_compiler()
+        return details
+
+    def plan(self, case: Case, inputs: Tensors) -> Plan:
+        self._device.begin_case(case.math)
+        if isinstance(case.problem, Gemm):
+            return plan_gemm(self._device, case.problem, case, inputs)
+        if isinstance(case.problem, Conv):
+            return plan_conv(self._device, case.problem, case, inputs)
+        return PpoPlan(self._device, case.problem, case, inputs)
+
+    def learner(self, case: Case, parameters: Tensors) -> Learner:
+        assert isinstance(case.problem, Ppo)
+        self._device.begin_case(case.math)
+        return TorchLearner(self._device, case.problem, case, parameters)
+
+
+def find_compiler() -> str:
+    name = os.environ.get("CXX", "g++")
+    path = shutil.which(name)
+    if path is None:
+        raise UnsupportedError(
+            f"torch.compile needs a C++ compiler, and {name} was not found: install g++, "
+            "or name a compiler, as in torch-compile+CXX=clang++"
+        )
+    return path
+
+
+def open_gpu(index: int) -> torch.device:
+    if torch.version.cuda is None:
+        raise UnsupportedError(
+            f"PyTorch {torch.__version__} of {sys.executable} was built without CUDA: "
+            "install a CUDA build, or name an environment with one, as in torch-cuda@.venv"
+        )
+    if not torch.cuda.is_available():
+        raise UnsupportedError("PyTorch finds no usable GPU: `bench doctor` says why")
+    if index >= torch.cuda.device_count():
+        raise UnsupportedError(f"--device is {index}, of {torch.cuda.device_count()} GPUs")
+    torch.cuda.set_device(index)
+    torch.backends.cudnn.benchmark = True
+    return torch.device("cuda", index)
+
+
+def make_backend(variant: str, threads: int, device: int) -> Backend:
+    # TorchVersion compares as a version, and not as text.
+    if torch.__version__ < OLDEST_VERSION:
+        raise UnsupportedError(
+            f"PyTorch {torch.__version__} is too old: install {OLDEST_VERSION} or later"
+        )
+    torch.set_num_threads(threads)
+    place = open_gpu(device) if variant == "torch-cuda" else torch.device("cpu")
+    return TorchBackend(Device(place, compiles=variant == "torch-compile"))

@@ -1,0 +1,93 @@
+"""Where and how PyTorch runs: on the CPU or a GPU, eagerly or compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..backend import Plan
+from ..protocol import UnsupportedError
+from ..tensor_file import Array
+
+
+class Device:
+    def __init__(self, place: torch.device, compiles: bool) -> None:
+        self.place = place
+        self.compiles = compiles
+        self.is_gpu = place.type == "cuda"
+        self.mode = "compiled" if compiles else "eager"
+
+    def begin_case(self, math: str) -> None:
+        if self.is_gpu:
+            if math != "f32" and torch.cuda.get_device_capability(self.place) < (8, 0):
+                raise UnsupportedError(f"{math} needs compute capability 8.0")
+            # Left alone, cuDNN would use TF32 and cuBLAS would not.
+            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = math == "tf32"
+            torch.cuda.empty_cache()  # other workers share the GPU's memory
+        elif math == "tf32":
+            raise UnsupportedError("tf32 is a GPU format")
+        elif math == "bf16" and not has_bf16_kernels():
+            raise UnsupportedError("this PyTorch has no bf16 kernels for this CPU")
+        if self.compiles:
+            # Every case counts as a recompilation of the same functions, and eight are allowed.
+            torch.compiler.reset()
+
+    def prepare(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        if not self.compiles:
+            return function
+        # With fullgraph, what cannot be compiled is an error and does not quietly run eagerly.
+        compiled: Callable[..., Any] = torch.compile(function, fullgraph=True, dynamic=False)
+        return compiled
+
+    def upload(self, array: Array) -> Tensor:
+        """A copy in PyTorch's own memory, which is better aligned than NumPy's."""
+        return torch.tensor(array, device=self.place)
+
+    def wait(self) -> None:
+        if self.is_gpu:
+            torch.cuda.synchronize(self.place)
+
+
+def has_bf16_kernels() -> bool:
+    return bool(
+        torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
+def download(tensor: Tensor) -> Array:
+    array: Array = tensor.detach().to("cpu", torch.float32, copy=True).numpy()
+    return array
+
+
+def pinned(tensor: Tensor) -> Tensor:
+    """A page-locked copy in the same layout, for copies that do not block the host."""
+    return torch.empty_like(tensor, device="cpu", pin_memory=True).copy_(tensor)
+
+
+class DevicePlan(Plan):
+    """Gives a plan the wait, the clock and the caches of its device."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._events = [torch.cuda.Event(enable_timing=True) for _ in range(2) if device.is_gpu]
+
+    def begin_span(self) -> None:
+        if self._events:
+            self._events[0].record()
+
+    def wait(self) -> None:
+        if self._events:
+            self._events[1].record()
+            self._device.wait()
+
+    def device_seconds(self) -> float | None:
+        return self._events[0].elapsed_time(self._events[1]) / 1000 if self._events else None
+
+    def evict_device_caches(self) -> None:
+        if self._device.is_gpu:
+            cache_bytes = torch.cuda.get_device_properties(self._device.place).L2_cache_size
+            torch.zeros(2 * cache_bytes, dtype=torch.uint8, device=self._device.place)
+            self._device.wait()

@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from ..case import Case, Ppo
+from ..learner import ADAM_BETAS, Learner, Minibatch, ParameterLayout
+from ..tensor_file import Array, Tensors
+from .device import Device, download
+from .ppo_loss import Parameters, PpoModel
+
+
+class TorchLearner(Learner):
+    def __init__(self, device: Device, ppo: Ppo, case: Case, parameters: Tensors) -> None:
+        self._device = device
+        self._ppo = ppo
+        self._model = PpoModel(ppo, case.math == "bf16")
+        self.layout = ParameterLayout(parameters)
+        self._initial = device.upload(self.layout.initial)
+        self.flat = self._initial.clone()
+        self.first_moments = torch.zeros_like(self.flat)
+        self._second_moments = torch.zeros_like(self.flat)
+        self._steps = torch.zeros((), device=device.place)
+        self._leaves = {name: view.requires_grad_() for name, view in self._views().items()}
+
+        self._infer = device.prepare(self._networks)
+        self._differentiate = device.prepare(self._trace) if device.compiles else self._backward
+        self._step = device.prepare(self._clip_and_step)
+        self._gradient = torch.zeros_like(self.flat)
+        # Of the last update, and left on the device, since reading one would stall it.
+        self.loss = self.gradient_norm = torch.zeros(())
+
+    def infer(self, observations: Array) -> tuple[Array, Array]:
+        with self._timed_transfer():
+            rows = self._device.upload(observations)
+        policy, values = self._infer(rows)
+        with self._timed_transfer():
+            return download(policy), download(values)
+
+    def gradient(self, minibatch: Minibatch) -> None:
+        with self._timed_transfer():
+            resident = Minibatch(*map(self._device.upload, minibatch))
+        self.resident_gradient(resident)
+
+    def resident_gradient(self, minibatch: Minibatch) -> None:
+        self.loss, self._gradient = self._differentiate(minibatch)
+
+    def apply(self) -> None:
+        self.gradient_norm = self._step(self._gradient)
+
+    def wait(self) -> None:
+        self._device.wait()
+
+    def parameters(self) -> Tensors:
+        return self.layout.unpack(download(self.flat))
+
+    def restore(self) -> None:
+        self.flat.copy_(self._initial)
+        for state in (self.first_moments, self._second_moments, self._steps):
+            state.zero_()
+
+    def _views(self) -> Parameters:
+        parts = self.flat.split(self.layout.sizes)
+        shapes = self.layout.shapes
+        return {name: part.view(shapes[name]).detach() for name, part in zip(shapes, parts)}
+
+    def _networks(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        with torch.no_grad():
+            return self._model.infer(self._leaves, observations)
+
+    def _backward(self, minibatch: Minibatch) -> tuple[Tensor, Tensor]:
+        loss = self._model.loss(self._leaves, minibatch)
+        gradients = torch.autograd.grad(loss, list(self._leaves.values()))
+        return loss.detach(), torch.cat([gradient.reshape(-1) for gradient in gradients])
+
+    def _trace(self, minibatch: Minibatch) -> tuple[Tensor, Tensor]:
+        """The same through torch.func, which gives the compiler both passes as one graph."""
+        gradients, loss = torch.func.grad_and_value(self._model.loss)(self._views(), minibatch)
+        return loss, torch.cat([gradient.reshape(-1) for gradient in gradients.values()])
+
+    def _clip_and_step(self, gradient: Tensor) -> Tensor:
+        ppo = self._ppo
+        # On a CPU, vector_norm adds in order and loses digits on a large network; sum does not.
+        norm = gradient.square().sum().sqrt()
+        if ppo.max_grad_norm > 0:
+            gradient = gradient * (ppo.max_grad_norm / (norm + 1e-6)).clamp(max=1)
+        adam(
+            [self.flat],
+            [gradient],
+            [self.first_moments],
+            [self._second_moments],
+            [],
+            [self._steps],
+            foreach=False,
+            fused=not self._device.compiles,  # the compiler makes its own fused loop
+            amsgrad=False,
+            beta1=ADAM_BETAS[0],
+            beta2=ADAM_BETAS[1],
+            lr=ppo.lr,
+            weight_decay=0,
+            eps=ppo.adam_eps,
+            maximize=False,
+        )
+        return norm
+
+    @contextmanager
+    def _timed_transfer(self) -> Iterator[None]:
+        self.wait()  # a blocking copy would wait too, and the work before it is no transfer
+        began = perf_counter()
+        yield
+        if self._device.is_gpu:
+            self.transfer_seconds += perf_counter() - began

@@ -1,0 +1,61 @@
+"""The plan of a function from tensors to tensors, which GEMM and convolution both are."""
+
+from collections.abc import Callable
+from math import nan
+
+import torch
+from torch import Tensor
+
+from ..backend import PlanFacts
+from ..case import Case
+from ..tensor_file import Tensors
+from .device import Device, DevicePlan, download, pinned
+
+Operands = dict[str, Tensor]
+Operation = Callable[[Operands], Operands]
+
+
+class OperationPlan(DevicePlan):
+    def __init__(
+        self,
+        device: Device,
+        case: Case,
+        inputs: Tensors,
+        operation: Operation,
+        kernel: str,
+        layout: torch.memory_format = torch.contiguous_format,
+    ) -> None:
+        super().__init__(device)
+        self.facts = PlanFacts(f"{device.mode} {kernel}")
+        self._operation = device.prepare(operation)
+        self._operands = {
+            name: device.upload(array).to(operand_type(case), memory_format=layout)
+            for name, array in inputs.items()
+        }
+        self._results: Operands = {}
+        self._host_operands: Operands = {}
+        self._host_results: Operands = {}
+        if device.is_gpu and case.data_on_host:
+            self._host_operands = {name: pinned(one) for name, one in self._operands.items()}
+            self._host_results = {
+                name: pinned(one) for name, one in self._operation(self._operands).items()
+            }
+
+    def run(self) -> None:
+        for name, operand in self._host_operands.items():
+            self._operands[name].copy_(operand, non_blocking=True)
+        self._results = {}  # first, so that the allocator can hand the same memory out again
+        self._results = self._operation(self._operands)
+        for name, result in self._host_results.items():
+            result.copy_(self._results[name], non_blocking=True)
+
+    def poison_outputs(self) -> None:
+        for result in [*self._results.values(), *self._host_results.values()]:
+            result.fill_(nan)
+
+    def outputs(self) -> Tensors:
+        return {name: download(one) for name, one in (self._host_results or self._results).items()}
+
+
+def operand_type(case: Case) -> torch.dtype:
+    return torch.bfloat16 if case.math == "bf16" else torch.float32

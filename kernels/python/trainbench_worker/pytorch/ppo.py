@@ -1,0 +1,56 @@
+import torch
+from torch import Tensor
+
+from ..backend import PlanFacts
+from ..case import Case, Ppo
+from ..learner import Minibatch, split_minibatches
+from ..tensor_file import Tensors
+from .device import Device, DevicePlan, download, pinned
+from .learner import TorchLearner
+
+
+class PpoPlan(DevicePlan):
+    def __init__(self, device: Device, ppo: Ppo, case: Case, inputs: Tensors) -> None:
+        super().__init__(device)
+        self.facts = PlanFacts(
+            "compiled gradient and Adam" if device.compiles else "eager autograd, fused Adam"
+        )
+        self._learner = TorchLearner(device, ppo, case, inputs)
+        self._uploads = device.is_gpu and case.data_on_host
+        self._minibatches = [
+            Minibatch(*map(device.upload, minibatch)) for minibatch in split_minibatches(inputs)
+        ]
+        if self._uploads:
+            self._minibatches = [Minibatch(*map(pinned, one)) for one in self._minibatches]
+        self._results: dict[str, Tensor] = {}
+
+    def run(self) -> None:
+        learner = self._learner
+        learner.restore()
+        losses, gradient_norms = [], []
+        for minibatch in self._minibatches:
+            learner.resident_gradient(self._uploaded(minibatch) if self._uploads else minibatch)
+            learner.apply()
+            losses.append(learner.loss)
+            gradient_norms.append(learner.gradient_norm)
+        self._results = {
+            "parameters": learner.flat,
+            "loss": torch.stack(losses),
+            "grad_norm": torch.stack(gradient_norms),
+        }
+        if self._uploads:
+            # What a training loop on the host needs. PyTorch gives these page-locked memory.
+            for name, result in self._results.items():
+                self._results[name] = result.to("cpu", non_blocking=True)
+
+    def poison_outputs(self) -> None:
+        for result in [self._learner.first_moments, *self._results.values()]:
+            result.fill_(torch.nan)
+
+    def outputs(self) -> Tensors:
+        results = {name: download(result) for name, result in self._results.items()}
+        moments = download(self._learner.first_moments)
+        return self._learner.layout.changes(results.pop("parameters"), moments) | results
+
+    def _uploaded(self, minibatch: Minibatch) -> Minibatch:
+        return Minibatch(*(one.to(self._device.place, non_blocking=True) for one in minibatch))
