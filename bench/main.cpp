@@ -23,6 +23,7 @@ const std::vector<Subcommand> subcommands{
      run_benchmark_command},
     {"list", "List the selected cases, the back ends and the suites", list_command},
     {"verify", "Check results only, against the reference or given files", verify_command},
+    {"report", "Render saved runs as HTML, Markdown, CSV or for a dashboard", report_command},
 };
 
 std::string overview() {

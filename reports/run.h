@@ -18,6 +18,8 @@ namespace trainbench {
 
 using Json = nlohmann::ordered_json;
 
+using Labels = std::map<std::string, std::string>;
+
 inline constexpr int schema_version = 1;
 
 // Identifies a row, together with its back end.
@@ -137,6 +139,7 @@ struct Run {
   std::string started;       // UTC, ISO 8601
   std::string version;
   std::string command;
+  Labels labels;
   std::uint64_t seed = 0;
   double margin = 0.02;
   bool partial = false;

@@ -184,6 +184,7 @@ void describe(auto& archive, Run& run) {
   archive.extra("started", run.started);
   archive.extra("version", run.version);
   archive.extra("command", run.command);
+  archive.extra("labels", run.labels);
   archive.extra("seed", run.seed);
   archive.extra("margin", run.margin);
   archive.extra("partial", run.partial);

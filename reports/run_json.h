@@ -17,6 +17,8 @@ Json run_json(const Run& run);
 Json findings_json(const std::vector<Finding>& findings);
 // Indented, with a final newline. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& json);
+// The text as a saved run would give it back.
+std::string valid_utf8(const std::string& text);
 
 // `path` is a run's folder or its run.json. Throws RunFileError.
 Run read_run(const std::filesystem::path& path);

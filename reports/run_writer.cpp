@@ -64,4 +64,6 @@ std::string json_text(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string valid_utf8(const std::string& text) { return Json::parse(json_text(text)); }
+
 }  // namespace trainbench

@@ -8,5 +8,6 @@ namespace trainbench {
 int run_benchmark_command(Options& options);
 int list_command(Options& options);
 int verify_command(Options& options);
+int report_command(Options& options);
 
 }  // namespace trainbench

@@ -46,9 +46,9 @@ bool RunFolder::claim(const std::filesystem::path& path) {
 }
 
 void RunFolder::save(const Run& run) {
-  write_atomically(path_ / "run.json", render_json(run));
+  write_atomically(path_ / "run.json", render("json", {&run, 1}));
   saved_ = true;
-  write_atomically(path_ / "results.csv", render_csv(run));
+  write_atomically(path_ / "results.csv", render("csv", {&run, 1}));
 }
 
 }  // namespace trainbench

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "bench/cli/exit_code.h"
+#include "bench/cli/labels.h"
 #include "bench/cli/version.h"
 #include "bench/measure/preflight.h"
 #include "bench/system/interrupt.h"
@@ -51,9 +52,8 @@ Session::Session(const std::string& kind, Options& options) {
                   if (path.empty()) throw InputError("expected a folder");
                   out_ = path;
                 });
-  std::vector<std::string> names(formats().size());
-  std::ranges::transform(formats(), names.begin(), &Format::name);
-  options.format(names, format_);
+  declare_labels(options, run.labels);
+  options.format(format_names(), format_);
 }
 
 void Session::declare_settings(Options& options) {
@@ -132,7 +132,7 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
 }
 
 void Session::print() const {
-  std::cout << std::ranges::find(formats(), format_, &Format::name)->render(run) << std::flush;
+  std::cout << render(format_, {&run, 1}) << std::flush;
 }
 
 void Session::warn_of_findings(std::size_t first) const {

@@ -1,16 +1,16 @@
 #include <fmt/format.h>
 
-#include <map>
-
-#include "reports/formats/formats.h"
+#include "reports/formats/series.h"
 #include "reports/names.h"
 
 namespace trainbench {
 namespace {
 
 std::string csv_text(std::string_view text) {
-  // A spreadsheet runs a cell that starts with one of these as a formula.
-  const bool looks_like_formula = text.find_first_of("=+-@\t\r") == 0;
+  // A spreadsheet runs a cell that starts with one of these as a formula, and may trim it first.
+  const std::size_t sign = text.find_first_of("=+-@\t\r\n");
+  const bool looks_like_formula =
+      sign != std::string_view::npos && sign == text.find_first_not_of(' ');
   if (!looks_like_formula && text.find_first_of(",;\"\t\r\n") == std::string_view::npos) {
     return std::string(text);
   }
@@ -23,6 +23,16 @@ std::string csv_number(std::optional<double> value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
+std::string csv_count(std::optional<std::int64_t> value) {
+  return value ? std::to_string(*value) : "";
+}
+
+// One JSON object, so that the columns do not depend on the labels.
+std::string csv_labels(const Labels& labels) {
+  if (labels.empty()) return "";
+  return csv_text(Json(labels).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 std::string csv_part(const std::optional<Estimate>& estimate, double Estimate::* part) {
   return estimate ? csv_number(*estimate.*part) : "";
 }
@@ -33,6 +43,7 @@ using CsvCells = std::vector<std::pair<std::string_view, std::string>>;
 CsvCells csv_cells(const Run& run, const Result& row, const Comparison* comparison) {
   const std::optional<Estimate> speedup =
       comparison != nullptr ? comparison->speedup : std::nullopt;
+  const Training* training = row.training ? &*row.training : nullptr;
   return {{"run_id", csv_text(run.id)},
           {"time", csv_text(run.started)},
           {"machine", csv_text(run.machine.host)},
@@ -61,23 +72,41 @@ CsvCells csv_cells(const Run& run, const Result& row, const Comparison* comparis
           {"speedup", csv_part(speedup, &Estimate::value)},
           {"speedup_low", csv_part(speedup, &Estimate::low)},
           {"speedup_high", csv_part(speedup, &Estimate::high)},
-          {"verdict", comparison != nullptr ? csv_text(name_of(comparison->verdict)) : ""}};
+          {"verdict", comparison != nullptr ? csv_text(name_of(comparison->verdict)) : ""},
+          {"kind", csv_text(run.kind)},
+          {"labels", csv_labels(run.labels)},
+          {"seed", std::to_string(training != nullptr ? training->seed : run.seed)},
+          {"reward", training != nullptr ? csv_number(training->reward) : ""},
+          {"steps", training != nullptr ? csv_count(training->steps) : ""},
+          {"steps_per_second", training != nullptr ? csv_number(training->steps_per_second) : ""}};
+}
+
+std::string csv_line(const CsvCells& cells) {
+  std::string line;
+  for (const auto& [column, cell] : cells) line += cell + ',';
+  line.back() = '\n';
+  return line;
 }
 
 }  // namespace
 
-std::string render_csv(const Run& run) {
-  std::map<std::pair<Key, std::string>, const Comparison*> comparisons;
-  for (const Comparison& one : run.comparisons) comparisons[{one.key, one.candidate}] = &one;
-
-  std::string text;
-  for (const auto& [column, cell] : csv_cells(run, {}, nullptr)) (text += column) += ',';
-  text.back() = '\n';
-  for (const Result& row : run.results) {
-    for (const auto& [column, cell] : csv_cells(run, row, comparisons[{row.key, row.backend}])) {
-      text += cell + ',';
+std::string render_csv(Runs runs) {
+  CsvCells header = csv_cells({}, {}, nullptr);
+  for (auto& [column, cell] : header) cell = column;
+  std::string text = csv_line(header);
+  for (const Run& run : runs) {
+    const ComparisonIndex comparisons(run);
+    for (const Result& row : run.results) {
+      text += csv_line(csv_cells(run, row, comparisons.find(row)));
     }
-    text.back() = '\n';
+    if (!run.results.empty()) continue;
+    // Two saved runs were compared, and nothing was timed.
+    for (const Comparison& one : run.comparisons) {
+      const Status status = one.speedup ? Status::ok : Status::skipped;
+      text += csv_line(csv_cells(
+          run, {.key = one.key, .backend = one.candidate, .status = status, .reason = one.reason},
+          &one));
+    }
   }
   return text;
 }

@@ -1,15 +1,54 @@
 #include "reports/formats/formats.h"
 
+#include <algorithm>
+
 #include "reports/run_json.h"
+#include "reports/words.h"
 
 namespace trainbench {
+namespace {
+
+std::string render_tables(Runs runs) {
+  if (runs.size() == 1) return render_table(runs[0]);
+  std::string text;
+  for (const Run& run : runs) {
+    text += wrapped("== ", run.started + " on " + run.machine.host) + render_table(run) + '\n';
+  }
+  return text;
+}
+
+std::string render_json(Runs runs) {
+  if (runs.size() == 1) return json_text(run_json(runs[0]));
+  // Run by run, since one tree of them all would take several times the memory of its text.
+  std::string text;
+  for (const Run& run : runs) {
+    text += (text.empty() ? "[\n" : ",\n") + json_text(run_json(run));
+    text.pop_back();
+  }
+  return text += "\n]\n";
+}
+
+}  // namespace
 
 const std::vector<Format>& formats() {
-  static const std::vector<Format> all{
-      {"table", render_table}, {"json", render_json}, {"csv", render_csv}};
+  static const std::vector<Format> all{{"table", render_tables},
+                                       {"json", render_json, ".json"},
+                                       {"csv", render_csv, ".csv"},
+                                       {"google-benchmark", render_google_benchmark},
+                                       {"github-action", render_github_action},
+                                       {"bencher", render_bencher},
+                                       {"prometheus", render_prometheus, ".prom"}};
   return all;
 }
 
-std::string render_json(const Run& run) { return json_text(run_json(run)); }
+std::vector<std::string> format_names() {
+  std::vector<std::string> names(formats().size());
+  std::ranges::transform(formats(), names.begin(), &Format::name);
+  return names;
+}
+
+std::string render(std::string_view name, Runs runs) {
+  return std::ranges::find(formats(), name, &Format::name)->render(runs);
+}
 
 }  // namespace trainbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,17 +9,27 @@
 
 namespace trainbench {
 
-// An exporter: a run in, bytes out.
+// At least one run, the oldest first.
+using Runs = std::span<const Run>;
+
+// An exporter: runs in, bytes out.
 struct Format {
   std::string name;
-  std::string (*render)(const Run& run);
+  std::string (*render)(Runs runs);
+  std::string extension;  // of the files that get this format unless another is named
 };
 
 // The first is the default.
 const std::vector<Format>& formats();
+std::vector<std::string> format_names();
+// `name` is one of format_names().
+std::string render(std::string_view name, Runs runs);
 
 std::string render_table(const Run& run);
-std::string render_json(const Run& run);
-std::string render_csv(const Run& run);
+std::string render_csv(Runs runs);
+std::string render_google_benchmark(Runs runs);
+std::string render_github_action(Runs runs);
+std::string render_bencher(Runs runs);
+std::string render_prometheus(Runs runs);
 
 }  // namespace trainbench

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/cli/options.h"
+#include "reports/run.h"
+
+namespace trainbench {
+
+// --label KEY=VALUE, which may be repeated.
+void declare_labels(Options& options, Labels& labels);
+
+}  // namespace trainbench

@@ -1,0 +1,166 @@
+// A change to any label starts a new series. So whatever an upgrade changes (versions, kernels,
+// the user's labels) stands on an _info metric, and never beside a time.
+
+#include <algorithm>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+#include "reports/formats/exposition.h"
+#include "reports/formats/series.h"
+#include "reports/names.h"
+
+namespace trainbench {
+namespace {
+
+MetricLabels with_labels(MetricLabels labels, const MetricLabels& more) {
+  labels.insert(more.begin(), more.end());
+  return labels;
+}
+
+MetricLabels series_labels(const Key& key, const std::string& backend) {
+  return {{"case", key.case_name},
+          {"workload", workload_of(key)},
+          {"threads", std::to_string(key.threads)},
+          {"ranks", std::to_string(key.ranks)},
+          {"scaling", key.scaling},
+          {"cache", key.cache},
+          {"device", std::to_string(key.device)},
+          {"backend", backend}};
+}
+
+// One series for each word, of which one is 1, so that no series ends when the state changes.
+template <Named Enum>
+void set_state(Exposition& page, const Gauge& gauge, const MetricLabels& labels,
+               const std::string& label, Enum state) {
+  for (const std::string_view word : names_of(state)) {
+    page.set(gauge, with_labels(labels, {{label, std::string(word)}}), word == name_of(state));
+  }
+}
+
+void expose_training(Exposition& page, const MetricLabels& labels, const Result& row) {
+  page.set({"training_steps_per_second", "Environment steps a second while training."}, labels,
+           row.training->steps_per_second);
+  page.set({"training_reward", "Mean return at the goal, or else at the end."}, labels,
+           row.training->reward);
+  page.set({"training_goal_steps", "Steps until the goal was reached."}, labels,
+           row.training->steps);
+  if (!row.seconds) return;
+  page.set({"training_goal_seconds", "Time until the goal was reached."}, labels,
+           row.seconds->value);
+}
+
+void expose_row(Exposition& page, const Result& row) {
+  MetricLabels labels = series_labels(row.key, row.backend);
+  if (row.training) labels["seed"] = std::to_string(row.training->seed);
+  set_state(page, {"result_status", "1 for the status that the row has, 0 for the others."}, labels,
+            "status", row.status);
+  if (row.status != Status::ok) return;
+  page.set(
+      {"result_info", "The kernel that ran, and the revision of the workload's definition."},
+      with_labels(labels, {{"kernel", row.kernel}, {"revision", std::to_string(row.revision)}}), 1);
+  if (row.training) expose_training(page, labels, row);
+  if (row.training || !row.seconds) return;
+  page.set({"duration_seconds", "Time of one product, convolution or update."}, labels,
+           row.seconds->value);
+  page.set({"duration_low_seconds", "Lower end of the time's 95% interval."}, labels,
+           row.seconds->low);
+  page.set({"duration_high_seconds", "Upper end of the time's 95% interval."}, labels,
+           row.seconds->high);
+  page.set({"setup_seconds", "Time to plan the case, which is paid once."}, labels,
+           row.setup_seconds);
+  page.set({"device_seconds", "The time by the GPU's own clock."}, labels, row.device_seconds);
+  page.set({"flops_per_second", "Floating-point operations a second."}, labels,
+           row.flops / row.seconds->value);
+  page.set({"peak_ratio", "Share of the hardware's peak."}, labels, row.peak_fraction);
+}
+
+void expose_comparisons(Exposition& page, const Run& run) {
+  for (const Comparison& one : run.comparisons) {
+    const MetricLabels labels = with_labels(series_labels(one.key, one.candidate),
+                                            {{"baseline", one.baseline}, {"kind", run.kind}});
+    set_state(page, {"verdict", "1 for the comparison's verdict, 0 for the others."}, labels,
+              "verdict", one.verdict);
+    if (!one.speedup) continue;
+    page.set({"speedup_ratio", "The baseline's time over this back end's."}, labels,
+             one.speedup->value);
+    page.set({"speedup_low_ratio", "Lower end of the speed-up's interval."}, labels,
+             one.speedup->low);
+    page.set({"speedup_high_ratio", "Upper end of the speed-up's interval."}, labels,
+             one.speedup->high);
+  }
+  for (const Summary& mean : run.summary) {
+    page.set({"mean_speedup_ratio", "Geometric mean of the speed-ups."},
+             {{"backend", mean.candidate},
+              {"baseline", mean.baseline},
+              {"kind", run.kind},
+              {"threads", std::to_string(mean.threads)}},
+             mean.speedup.value);
+  }
+}
+
+void expose_advice(Exposition& page, const Advice& advice) {
+  const MetricLabels labels{{"case", advice.case_name}};
+  set_state(page, {"gpu_wins", "1 for where the GPU wins, 0 for the other answers."}, labels,
+            "answer", advice.crossover.gpu_wins);
+  page.set({"crossover_batch", "The batch size from which the GPU is clearly ahead."}, labels,
+           advice.crossover.high);
+}
+
+std::optional<double> unix_seconds(const std::string& iso_time) {
+  std::tm parts{};
+  if (!(std::istringstream(iso_time) >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%SZ"))) return {};
+  return timegm(&parts);
+}
+
+void expose_environment(Exposition& page, const Run& run) {
+  const MetricLabels kind{{"kind", run.kind}};
+  MetricLabels facts = with_labels(kind, {{"version", run.version},
+                                          {"machine", run.machine.host},
+                                          {"cpu", run.machine.cpu},
+                                          {"os", run.machine.os},
+                                          {"os_kernel", run.machine.kernel}});
+  for (const auto& [key, value] : run.labels) {
+    for (std::string name = user_label_name(key); !facts.try_emplace(name, value).second;) {
+      name += '_';
+    }
+  }
+  page.set({"run_info", "The machine, the version and the labels of the latest run."}, facts, 1);
+  page.set({"run_timestamp_seconds", "When the latest run started."}, kind,
+           unix_seconds(run.started));
+  page.set({"run_partial", "1 if the latest run was interrupted."}, kind, run.partial);
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    page.set({"findings", "How many findings the latest run has."},
+             with_labels(kind, {{"severity", std::string(name_of(severity))}}),
+             std::ranges::count(run.findings, severity, &Finding::severity));
+  }
+  for (const Ceiling& ceiling : run.ceilings) {
+    page.set({"cpu_peak_flops_per_second", "What the cores delivered during the latest run."},
+             with_labels(kind, {{"threads", std::to_string(ceiling.threads)}}),
+             ceiling.flops_per_second);
+  }
+  for (const BackendRecord& backend : run.backends) {
+    for (const LibraryRecord& library : backend.libraries) {
+      page.set({"library_info", "The libraries and the driver that a back end used."},
+               with_labels(kind, {{"backend", backend.name},
+                                  {"library", library.name},
+                                  {"version", library.version}}),
+               1);
+    }
+  }
+}
+
+}  // namespace
+
+std::string render_prometheus(Runs runs) {
+  Exposition page;
+  for (const Result* row : latest_rows(runs)) expose_row(page, *row);
+  for (const Run* run : latest_of_each_kind(runs)) {
+    expose_environment(page, *run);
+    expose_comparisons(page, *run);
+    if (run->advice) expose_advice(page, *run->advice);
+  }
+  return page.text();
+}
+
+}  // namespace trainbench

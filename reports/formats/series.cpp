@@ -1,0 +1,62 @@
+#include "reports/formats/series.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace trainbench {
+
+std::string series_name(const Key& key, const std::string& backend) {
+  const Key usual;
+  std::string name = fmt::format("{}/threads={}", key.case_name, key.threads);
+  if (key.ranks != usual.ranks) name += fmt::format("/ranks={}", key.ranks);
+  if (key.scaling != usual.scaling) name += "/scaling=" + key.scaling;
+  if (key.cache != usual.cache) name += "/cache=" + key.cache;
+  if (key.device != usual.device) name += fmt::format("/device={}", key.device);
+  return name + '/' + backend;
+}
+
+std::string series_name(const Result& row) {
+  return (row.training ? fmt::format("train/seed={}/", row.training->seed) : "") +
+         series_name(row.key, row.backend);
+}
+
+std::string workload_of(const Key& key) { return key.case_name.substr(0, key.case_name.find(':')); }
+
+std::vector<const Result*> latest_rows(Runs runs) {
+  std::vector<const Result*> rows;
+  std::unordered_map<std::string, std::size_t> places;
+  for (const Run& run : runs) {
+    for (const Result& row : run.results) {
+      // A row that was only verified has nothing to put in the place of a time.
+      const bool only_verified = row.status == Status::ok && !row.seconds && !row.training;
+      const auto [place, is_new] = places.try_emplace(series_name(row), rows.size());
+      if (is_new) {
+        rows.push_back(&row);
+      } else if (!only_verified) {
+        rows[place->second] = &row;
+      }
+    }
+  }
+  return rows;
+}
+
+std::vector<const Run*> latest_of_each_kind(Runs runs) {
+  std::vector<const Run*> latest;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    if (std::ranges::count(latest, run->kind, &Run::kind) == 0) latest.push_back(&*run);
+  }
+  return latest;
+}
+
+ComparisonIndex::ComparisonIndex(const Run& run) {
+  for (const Comparison& one : run.comparisons) comparisons_[{one.key, one.candidate}] = &one;
+}
+
+const Comparison* ComparisonIndex::find(const Result& row) const {
+  const auto found = comparisons_.find({row.key, row.backend});
+  return found == comparisons_.end() ? nullptr : found->second;
+}
+
+}  // namespace trainbench

@@ -1,0 +1,38 @@
+#pragma once
+
+// How rows are told apart from run to run. Users' dashboards keep their history under these
+// names, so a name, once given, never changes.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "reports/formats/formats.h"
+
+namespace trainbench {
+
+// "gemm:m=2,n=4,k=8/threads=2/onednn". Parts of the key that have their default are left out, so
+// that a part added later renames nothing. The back end is last, since only it may hold a slash.
+std::string series_name(const Key& key, const std::string& backend);
+// That name; for a training, "train/seed=0/" comes first.
+std::string series_name(const Result& row);
+// "gemm", for any GEMM case.
+std::string workload_of(const Key& key);
+
+// Each series' row in the latest run that has one, in order of first appearance. So a failure
+// replaces an earlier time.
+std::vector<const Result*> latest_rows(Runs runs);
+// The latest run of each command, the newest first.
+std::vector<const Run*> latest_of_each_kind(Runs runs);
+
+// Finds the comparison in which a row is the candidate.
+class ComparisonIndex {
+ public:
+  explicit ComparisonIndex(const Run& run);
+  const Comparison* find(const Result& row) const;
+
+ private:
+  std::map<std::pair<Key, std::string>, const Comparison*> comparisons_;
+};
+
+}  // namespace trainbench
