@@ -23,11 +23,18 @@ __global__ void __launch_bounds__(block_threads) run_blocks(const OneKernel kern
   kernel(CudaBlock{blockIdx.x, gridDim.x, shared});
 }
 
+// The runtime knows a kernel by this address. Early CUDA 12 has no overload that takes the function.
+template <class OneKernel>
+const void* entry_point() {
+  void (*const function)(OneKernel) = run_blocks<OneKernel>;
+  return reinterpret_cast<const void*>(function);
+}
+
 // Unlike <<<>>> with cudaGetLastError, this gives the status of this launch and no earlier one.
 template <class OneKernel>
 cudaError_t launch_one(OneKernel kernel, cudaStream_t stream) {
   void* arguments[] = {&kernel};
-  return cudaLaunchKernel(run_blocks<OneKernel>, dim3(static_cast<unsigned>(kernel.blocks())),
+  return cudaLaunchKernel(entry_point<OneKernel>(), dim3(static_cast<unsigned>(kernel.blocks())),
                           dim3(block_threads), arguments, 0, stream);
 }
 
@@ -39,7 +46,7 @@ cudaError_t launch_kernel(const Kernel& kernel, cudaStream_t stream) {
 
 cudaError_t load_kernels() {
   cudaFuncAttributes attributes{};
-  return cudaFuncGetAttributes(&attributes, run_blocks<Restore>);
+  return cudaFuncGetAttributes(&attributes, entry_point<Restore>());
 }
 
 }  // namespace trainbench::gpu
