@@ -11,15 +11,16 @@ class ChannelsLast {
   ChannelsLast() = default;
   ChannelsLast(const Shape& shape, Index groups)
       : shape_(shape), groups_(groups), data_(element_count(shape)) {}
-  ChannelsLast(const Tensor& tensor, Index groups) : ChannelsLast(tensor.shape, groups) {
+  ChannelsLast(const Shape& shape, Index groups, const Tensor& tensor)
+      : ChannelsLast(shape, groups) {
     for_each_element([&](Index plain, Index held) { data_[held] = tensor.data[plain]; });
   }
 
   float* group(Index index) { return data_.data() + data_.size() / groups_ * index; }
   Buffer& data() { return data_; }
 
-  Tensor to_plain() const {
-    Tensor tensor(shape_);
+  Tensor to_plain(const Shape& shape) const {
+    Tensor tensor(shape);
     for_each_element([&](Index plain, Index held) { tensor.data[plain] = data_[held]; });
     return tensor;
   }

@@ -10,6 +10,43 @@ namespace trainbench::eigen {
 
 inline Index patch_floats(const Conv& conv) { return conv.r * conv.s * (conv.c / conv.groups); }
 
+// Neighbouring taps of one filter row, which lie on neighbouring input pixels.
+struct Stretch {
+  Index output_pixel;
+  Index tap;  // r * conv.s + s
+  Index input_pixel;
+  Index length;
+};
+
+// Calls visit(stretch) for all that the output pixels read within the input lines, in the order of
+// the patches. What it leaves out is padding or other lines.
+template <class Visit>
+void for_each_stretch(const Conv& conv, Range pixels, Range lines, Visit visit) {
+  const Index p = conv.p();
+  const Index q = conv.q();
+  const Index taps = conv.dilation.width == 1 ? conv.s : 1;
+  for (Index output_line = pixels.begin / q; output_line * q < pixels.end; ++output_line) {
+    const Index first_line = output_line / p * conv.h;
+    const Range allowed = lines.within({first_line, first_line + conv.h});
+    const Index top = first_line + output_line % p * conv.stride.height - conv.pad.height;
+    const Range line_pixels = pixels.within({output_line * q, (output_line + 1) * q});
+    for (Index pixel = line_pixels.begin; pixel < line_pixels.end; ++pixel) {
+      const Index left = (pixel - output_line * q) * conv.stride.width - conv.pad.width;
+      for (Index r = 0; r < conv.r; ++r) {
+        const Index line = top + r * conv.dilation.height;
+        if (line < allowed.begin || line >= allowed.end) continue;
+        for (Index s = 0; s < conv.s; s += taps) {
+          const Index start = left + s * conv.dilation.width;
+          const Range columns = Range{start, start + taps}.within({0, conv.w});
+          if (columns.empty()) continue;
+          visit(Stretch{pixel, r * conv.s + s + columns.begin - start,
+                        line * conv.w + columns.begin, columns.size()});
+        }
+      }
+    }
+  }
+}
+
 // Whether the images already are the matrix of patches.
 bool is_pointwise(const Conv& conv);
 
