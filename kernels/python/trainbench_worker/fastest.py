@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 from math import inf
 from time import perf_counter
+from typing import TypeVar
 
 from .backend import Plan
+
+SomePlan = TypeVar("SomePlan", bound=Plan)
 
 LEAST_TURNS = 2  # the first pays for page faults and compilation
 MOST_TURNS = 12
 BUDGET_SECONDS = 0.03
 
 
-def fastest(plans: Sequence[Plan], now: Callable[[], float] = perf_counter) -> Plan:
+def fastest(plans: Sequence[SomePlan], now: Callable[[], float] = perf_counter) -> SomePlan:
     """The plan with the shortest run. They take turns, so that a drift hits all alike."""
     if len(plans) == 1:
         return plans[0]

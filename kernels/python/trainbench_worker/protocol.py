@@ -26,6 +26,7 @@ FRAMEWORKS = {
     "torch": ("torch", "pytorch"),
     "torch-compile": ("torch", "pytorch"),
     "torch-cuda": ("torch", "pytorch"),
+    "tensorflow": ("tensorflow", "tensorflow"),
 }
 
 
