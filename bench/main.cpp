@@ -24,6 +24,8 @@ const std::vector<Subcommand> subcommands{
     {"list", "List the selected cases, the back ends and the suites", list_command},
     {"verify", "Check results only, against the reference or given files", verify_command},
     {"report", "Render saved runs as HTML, Markdown, CSV or for a dashboard", report_command},
+    {"doctor", "Say whether driver, toolkit and libraries fit, and how to fix them",
+     doctor_command},
 };
 
 std::string overview() {

@@ -1,6 +1,7 @@
 #include "reports/words.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +46,8 @@ std::string key_text(const Key& key, bool with_threads) {
   return text;
 }
 
-std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent) {
+std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent,
+                    std::size_t columns) {
   std::string plain(text);
   std::ranges::replace_if(
       plain, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
@@ -59,10 +61,10 @@ std::string wrapped(std::string_view lead, std::string_view text, std::size_t in
     line_is_new = true;
   };
   for (std::string word; words >> word;) {
-    if (!line_is_new && line.size() + 1 + word.size() > table_columns) end_line();
+    if (!line_is_new && line.size() + 1 + word.size() > columns) end_line();
     // An overlong case breaks after a comma.
-    while (line.size() + word.size() > table_columns && line.size() < table_columns) {
-      const std::size_t comma = word.rfind(',', table_columns - line.size() - 1);
+    while (line.size() + word.size() > columns && line.size() < columns) {
+      const std::size_t comma = word.rfind(',', columns - line.size() - 1);
       if (comma == std::string::npos) break;
       line += word.substr(0, comma + 1);
       word.erase(0, comma + 1);
@@ -79,7 +81,14 @@ std::string findings_text(const std::vector<Finding>& findings) {
   for (const Finding& finding : findings) {
     text +=
         wrapped(fmt::format("{} [{}]: ", name_of(finding.severity), finding.id), finding.message);
-    if (!finding.fix.empty()) text += wrapped("  fix: ", finding.fix, 7);
+    if (!finding.backends.empty()) {
+      text += wrapped("  affects: ", fmt::to_string(fmt::join(finding.backends, ", ")), 11);
+    }
+    if (finding.fix.empty()) continue;
+    // A command that must be pasted to go on, or that quotes a path, is not broken.
+    const bool whole =
+        finding.severity == Severity::error || finding.fix.find('"') != std::string::npos;
+    text += wrapped("  fix: ", finding.fix, 7, whole ? SIZE_MAX : table_columns);
   }
   return text;
 }

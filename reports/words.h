@@ -26,7 +26,8 @@ std::string key_text(const Key& key, bool with_threads);
 
 // `lead` and then the text, broken at spaces to fit the table; later lines are indented.
 // Control characters, which a terminal would obey, become spaces.
-std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent = 2);
+std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent = 2,
+                    std::size_t columns = table_columns);
 std::string findings_text(const std::vector<Finding>& findings);
 
 }  // namespace trainbench

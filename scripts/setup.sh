@@ -110,6 +110,7 @@ configure() {
     return
   say "configuring $folder"
   quietly "${tools}cmake" "${arguments[@]}"
+  [[ ! -f $folder/configure-findings.txt ]] || cat "$folder/configure-findings.txt" >&2
   echo "${arguments[*]}" >"$folder/.configured"
 }
 

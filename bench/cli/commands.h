@@ -9,5 +9,6 @@ int run_benchmark_command(Options& options);
 int list_command(Options& options);
 int verify_command(Options& options);
 int report_command(Options& options);
+int doctor_command(Options& options);
 
 }  // namespace trainbench

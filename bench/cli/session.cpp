@@ -10,6 +10,7 @@
 #include "bench/cli/exit_code.h"
 #include "bench/cli/labels.h"
 #include "bench/cli/version.h"
+#include "bench/doctor/live/examination.h"
 #include "bench/measure/preflight.h"
 #include "bench/system/interrupt.h"
 #include "reports/formats/formats.h"
@@ -39,27 +40,10 @@ int exit_code_of(const Run& run, const std::vector<Contender>& contenders) {
 
 }  // namespace
 
-Session::Session(const std::string& kind, Options& options) {
-  const std::tm now = fmt::gmtime(std::time(nullptr));
-  run.id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:08x}", now, std::random_device()());
-  run.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now);
-  run.kind = kind;
-  run.version = version();
-  run.command = options.command_line();
-  declare_settings(options);
-  options.value("--out", "DIR", "Where the run is saved (default: bench-results/<time>)",
-                [this](const std::string& path) {
-                  if (path.empty()) throw InputError("expected a folder");
-                  out_ = path;
-                });
-  declare_labels(options, run.labels);
-  options.format(format_names(), format_);
-}
-
-void Session::declare_settings(Options& options) {
+void declare_settings(Options& options, Settings& settings) {
   options.value("--threads", "LIST",
                 "At most this many threads, such as 1,4 (default: usable cores)",
-                [this](const std::string& list) {
+                [&settings](const std::string& list) {
                   constexpr Index max_threads = 1024;
                   for (const std::string_view text : split(list, ',')) {
                     const auto count = static_cast<int>(read_size(text, 1, max_threads));
@@ -68,16 +52,35 @@ void Session::declare_settings(Options& options) {
                     }
                   }
                 });
-  options.value("--seed", "N", "The seed of the inputs (default: 0)",
-                [this](const std::string& text) {
-                  run.seed = settings.seed = read_size(text, 0, INT64_MAX);
-                });
-  options.value("--device", "N", "The GPU to use (default: 0)", [this](const std::string& text) {
-    settings.device = static_cast<int>(read_size(text, 0, 1023));
-  });
   options.value(
-      "--timeout", "SECONDS", "The limit on one worker reply (default: 60, more if large)",
-      [this](const std::string& text) { settings.timeout_seconds = read_real(text, 0.001, 1e6); });
+      "--seed", "N", "The seed of the inputs (default: 0)",
+      [&settings](const std::string& text) { settings.seed = read_size(text, 0, INT64_MAX); });
+  options.value("--device", "N", "The GPU to use (default: 0)",
+                [&settings](const std::string& text) {
+                  settings.device = static_cast<int>(read_size(text, 0, 1023));
+                });
+  options.value("--timeout", "SECONDS",
+                "The limit on one worker reply (default: 60, more if large)",
+                [&settings](const std::string& text) {
+                  settings.timeout_seconds = read_real(text, 0.001, 1e6);
+                });
+}
+
+Session::Session(const std::string& kind, Options& options) {
+  const std::tm now = fmt::gmtime(std::time(nullptr));
+  run.id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:08x}", now, std::random_device()());
+  run.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now);
+  run.kind = kind;
+  run.version = version();
+  run.command = options.command_line();
+  declare_settings(options, settings);
+  options.value("--out", "DIR", "Where the run is saved (default: bench-results/<time>)",
+                [this](const std::string& path) {
+                  if (path.empty()) throw InputError("expected a folder");
+                  out_ = path;
+                });
+  declare_labels(options, run.labels);
+  options.format(format_names(), format_);
 }
 
 void Session::declare_timing(Options& options, const std::string& time_help) {
@@ -101,17 +104,22 @@ void Session::declare_margin(Options& options) {
 int Session::conduct(std::vector<Contender>& contenders, const std::function<void()>& work,
                      const std::function<void()>& conclude) {
   const DeferredInterrupts deferred;
+  run.seed = settings.seed;
   if (settings.threads.empty()) settings.threads = {cpu.usable_cores()};
   if (saves_by_default || !out_.empty()) folder.emplace(out_, run);
   run.machine = record_machine(cpu);
 
   std::optional<int> interrupted_code;
-  std::size_t findings_shown = 0;
+  Index findings_shown = 0;
   try {
-    run.findings = preflight(contenders, cpu, settings);
+    run.findings = doctor::check_before_run(contenders, cpu, settings);
     for (const Contender& contender : contenders) run.backends.push_back(contender.record);
-    warn_of_findings(0);
-    findings_shown = run.findings.size();
+    // Notes are only saved: they are many on a healthy machine, and the table tells of skipped
+    // rows.
+    std::cerr << findings_text(
+        {run.findings.begin(),
+         std::ranges::find(run.findings, Severity::note, &Finding::severity)});
+    findings_shown = std::ssize(run.findings);
     work();
   } catch (const Interrupted& interrupted) {
     interrupted_code = interrupted.exit_code;
@@ -126,18 +134,11 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
     throw;
   }
   print();
-  warn_of_findings(findings_shown);
+  std::cerr << findings_text({run.findings.begin() + findings_shown, run.findings.end()});
   if (folder) std::cerr << "Saved in " << folder->path().string() << '\n';
   return interrupted_code ? *interrupted_code : exit_code_of(run, contenders);
 }
 
-void Session::print() const {
-  std::cout << render(format_, {&run, 1}) << std::flush;
-}
-
-void Session::warn_of_findings(std::size_t first) const {
-  std::cerr << findings_text(
-      {run.findings.begin() + static_cast<Index>(first), run.findings.end()});
-}
+void Session::print() const { std::cout << render(format_, {&run, 1}) << std::flush; }
 
 }  // namespace trainbench

@@ -12,6 +12,9 @@
 
 namespace trainbench {
 
+// --threads, --seed, --device and --timeout.
+void declare_settings(Options& options, Settings& settings);
+
 // What the commands that start workers share: their options, the checks before the work, and the
 // saving and printing after it.
 class Session {
@@ -39,9 +42,6 @@ class Session {
   std::optional<RunFolder> folder;
 
  private:
-  void declare_settings(Options& options);
-  void warn_of_findings(std::size_t first) const;
-
   std::string out_;
   std::string format_;
 };

@@ -87,18 +87,4 @@ void try_starting(Contender& contender, const Cpu& cpu, const Settings& settings
   }
 }
 
-std::vector<Finding> preflight(std::vector<Contender>& contenders, const Cpu& cpu,
-                               const Settings& settings) {
-  std::vector<Finding> findings;
-  const int threads = std::ranges::max(settings.threads);
-  if (threads > cpu.usable_cores()) {
-    findings.push_back({"threads-over-quota", Severity::warning,
-                        fmt::format("{} threads share {} usable cores, which distorts the times",
-                                    threads, cpu.usable_cores()),
-                        fmt::format("use --threads {}", cpu.usable_cores())});
-  }
-  for (Contender& contender : contenders) try_starting(contender, cpu, settings);
-  return findings;
-}
-
 }  // namespace trainbench

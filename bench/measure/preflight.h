@@ -15,8 +15,4 @@ std::string why_unavailable(const ManifestEntry& entry, const Cpu& cpu);
 // Finds out whether the contender can run here, by starting its worker, and fills its record.
 void try_starting(Contender& contender, const Cpu& cpu, const Settings& settings);
 
-// Tries every contender, and says what would stop or distort the run.
-std::vector<Finding> preflight(std::vector<Contender>& contenders, const Cpu& cpu,
-                               const Settings& settings);
-
 }  // namespace trainbench

@@ -1,5 +1,6 @@
 #include "bench/system/host.h"
 
+#include <pwd.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -20,6 +21,11 @@ Host this_host() {
     release.ignore(1000, '\n');
   }
   return host;
+}
+
+std::string user_name() {
+  const passwd* user = getpwuid(getuid());
+  return user ? user->pw_name : "";
 }
 
 int stderr_columns() {

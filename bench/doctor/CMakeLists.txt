@@ -1,0 +1,14 @@
+trainbench_add_library(trainbench_doctor UNTIMED GLOB *.cpp explain/*.cpp live/*.cpp rules/*.cpp
+  LINK trainbench_measure)
+file(GLOB data CONFIGURE_DEPENDS data/*.json)
+trainbench_embed(trainbench_doctor doctor_data.inc ${data})
+
+file(GLOB sources CONFIGURE_DEPENDS probe/*.cpp)
+add_executable(doctor-probe ${sources})
+target_compile_options(doctor-probe PRIVATE -O0)
+target_link_libraries(doctor-probe PRIVATE
+  trainbench_options nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+# As for the CUDA worker, LD_LIBRARY_PATH comes before the run path that conda's compilers add.
+target_link_options(doctor-probe PRIVATE LINKER:--enable-new-dtags)
+set_target_properties(doctor-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${BENCH_WORKER_DIR}")
+add_dependencies(programs doctor-probe)

@@ -1,0 +1,113 @@
+#include "bench/doctor/compatibility.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace trainbench::doctor {
+namespace {
+
+const Version& driver_on(const DriverRow& row, const std::string& os) {
+  return os == "windows" ? row.windows_driver : row.linux_driver;
+}
+
+const CapabilityRow* capability_row(const Version& capability) {
+  const auto& rows = tables().capabilities;
+  const auto found = std::ranges::find(rows, capability, &CapabilityRow::capability);
+  return found == rows.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const ToolkitRow* toolkit_row(const Version& cuda) {
+  for (const ToolkitRow& row : tables().toolkits) {
+    if (row.cuda.part(0) == cuda.part(0) && row.cuda.part(1) == cuda.part(1)) return &row;
+  }
+  return nullptr;
+}
+
+bool newer_than_tables(const Version& cuda) { return older(tables().toolkits.back().cuda, cuda); }
+
+std::optional<Version> paired_driver(const Version& cuda, const std::string& os) {
+  const ToolkitRow* row = toolkit_row(cuda);
+  if (!row || os == "macos") return std::nullopt;
+  return driver_on(*row, os);
+}
+
+std::optional<Version> lowest_driver(const Version& cuda, const std::string& os) {
+  auto paired = paired_driver(cuda, os);
+  for (const DriverRow& floor : tables().floors) {
+    if (!same(floor.cuda, cuda) || os == "macos") continue;
+    // 11.0's own driver is below the floor of the 11.x that followed.
+    if (!paired || older(driver_on(floor, os), *paired)) return driver_on(floor, os);
+  }
+  return paired;
+}
+
+std::optional<Version> cuda_of_driver(const Version& driver, const std::string& os) {
+  const auto& rows = tables().toolkits;
+  if (os == "macos" || older(driver_on(rows.back(), os).prefix(1), driver)) return std::nullopt;
+  std::optional<Version> newest;
+  for (const ToolkitRow& row : rows) {
+    if (!older(driver, driver_on(row, os).prefix(1))) newest = row.cuda;
+  }
+  return newest;
+}
+
+bool driver_takes_ptx(const Version& driver_cuda, const Version& built_with) {
+  if (!older(driver_cuda.prefix(2), built_with)) return true;
+  const ToolkitRow* driver = toolkit_row(driver_cuda);
+  const ToolkitRow* toolkit = toolkit_row(built_with);
+  return driver && toolkit && same(driver->ptx, toolkit->ptx);
+}
+
+Targeting targeting(const Version& cuda, const Version& capability) {
+  const CapabilityRow* row = capability_row(capability);
+  if (row && row->last && older(*row->last, cuda)) return Targeting::gpu_too_old;
+  if (row && row->first && older(cuda, *row->first)) return Targeting::toolkit_too_old;
+  return row && toolkit_row(cuda) ? Targeting::can : Targeting::unknown;
+}
+
+bool is_dropped(const Version& capability) {
+  const CapabilityRow* row = capability_row(capability);
+  return row ? row->last.has_value() : older(capability, tables().capabilities.front().capability);
+}
+
+std::optional<std::string> toolkit_range(const Version& capability) {
+  const CapabilityRow* row = capability_row(capability);
+  if (!row) return std::nullopt;
+  if (!row->last) return fmt::format("CUDA {} or later", row->first->text);
+  if (!row->first) return fmt::format("CUDA {} or earlier", row->last->text);
+  return fmt::format("a CUDA from {} to {}", row->first->text, row->last->text);
+}
+
+std::string architecture(const Version& capability) {
+  return fmt::format("{}{}", capability.part(0), capability.part(1));
+}
+
+Values newest_compiler_values(const std::string& name, const Version& newest) {
+  Values values{{"newest_" + name, newest.text}};
+  if (name == "msvc") values["msvc_toolset"] = fmt::format("14.{}", newest.part(1));
+  return values;
+}
+
+Values visual_studio_values(const VisualStudio& studio) {
+  const std::string release = studio.cuda ? studio.cuda->prefix(2).text : "X.Y";
+  std::string variable = "CUDA_PATH_V" + release;
+  std::ranges::replace(variable, '.', '_');
+  std::string folder = R"(<Visual Studio>\MSBuild\Microsoft\VC\<version>\BuildCustomizations)";
+  for (const VisualStudioRow& row : tables().visual_studio) {
+    if (studio.version &&
+        (same(row.version, *studio.version) || row.year == studio.version->text)) {
+      folder = fill_first({row.folder + "\\" + row.customizations},
+                          {{"edition", studio.edition.value_or("<edition>")}});
+    }
+  }
+  return {
+      {"cuda_release", release},
+      {"cuda_variable", variable},
+      {"toolkit_folder", studio.cuda_folder.value_or(tables().windows_toolkits + "\\v" + release)},
+      {"customizations_folder", studio.customizations_folder.value_or(folder)}};
+}
+
+}  // namespace trainbench::doctor

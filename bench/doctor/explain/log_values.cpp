@@ -1,0 +1,139 @@
+#include "bench/doctor/explain/log_values.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "bench/doctor/compatibility.h"
+
+namespace trainbench::doctor {
+namespace {
+
+void set(Match& match, const std::string& name, const std::optional<Version>& version) {
+  if (version) match.values[name] = version->text;
+}
+
+// The toolkit that a build or a program used.
+std::optional<Version> cuda_in(const Log& log) {
+  const auto version = log.version_after(
+      {"CUDA compiler identification is NVIDIA ", "Cuda compilation tools, release ",
+       "CUDA runtime version: ", "CUDA Toolkit v", "Found CUDAToolkit (found version \"",
+       "BuildCustomizations\\CUDA ", "\\CUDA\\v", "/CUDA/v", "/cuda-",
+       "unsatisfied condition: cuda>="});
+  if (!version) return std::nullopt;
+  return unpack_cuda(*version).prefix(2);
+}
+
+std::string os_in(const Log& log) { return log.find({"C:\\"}) ? "windows" : "linux"; }
+
+void add_driver_values(const Log& log, Match& match) {
+  const auto supported =
+      log.version_after({"too old (found version ", "CUDA Version: ", "cudaDriverVersion "});
+  if (supported) set(match, "driver_cuda", unpack_cuda(*supported));
+  if (supported) set(match, "driver_major", unpack_cuda(*supported).prefix(1));
+  const auto cuda = cuda_in(log);
+  if (!cuda) return;
+  set(match, "cuda", cuda);
+  set(match, "lowest_driver", lowest_driver(*cuda, os_in(log)));
+  set(match, "paired_driver", paired_driver(*cuda, os_in(log)));
+}
+
+void add_capability(Match& match, const Version& capability) {
+  set(match, "capability", capability);
+  match.values["architectures"] = architecture(capability);
+}
+
+void add_architecture_values(const Log& log, Match& match) {
+  const auto number = log.version_after(
+      {"architecture 'compute_", "architecture 'sm_", "value 'sm_", "value 'compute_"},
+      match.position - std::min<std::size_t>(match.position, 40));
+  if (!number) return;
+  const Version capability = make_version({number->part(0) / 10, number->part(0) % 10});
+  add_capability(match, capability);
+  if (const auto range = toolkit_range(capability)) match.values["toolkit_range"] = *range;
+  const auto cuda = cuda_in(log);
+  set(match, "cuda", cuda);
+  const bool came_later = cuda && targeting(*cuda, capability) == Targeting::toolkit_too_old;
+  if (is_dropped(capability) && !came_later) match.id = "gpu-too-old-for-toolkit";
+}
+
+void add_compiler_values(const Log& log, Match& match) {
+  if (match.values.contains("clang_below")) {
+    set(match, "newest_clang",
+        make_version({parse_version(match.values["clang_below"])->part(0) - 1}));
+  }
+  const auto cuda = cuda_in(log);
+  const ToolkitRow* row = cuda ? toolkit_row(*cuda) : nullptr;
+  if (!row) return;
+  set(match, "cuda", cuda);
+  const auto msvc = log.version_after({"compiler identification is MSVC "});
+  if (msvc && row->oldest_msvc && older(*msvc, *row->oldest_msvc)) {
+    set(match, "oldest_msvc", row->oldest_msvc);
+    return;
+  }
+  for (const auto& [name, newest] : row->newest_compilers) {
+    const bool refused = name == "msvc" ? match.values.contains("is_msvc")
+                                        : name == "apple-clang" && log.find({"('Apple "});
+    if (refused) match.values.merge(newest_compiler_values(name, newest));
+  }
+}
+
+void add_visual_studio_values(const Log& log, Match& match) {
+  VisualStudio studio;
+  // The file that MSBuild misses says more than any toolkit that the log names.
+  const auto missed = log.version_after({"\\CUDA ", "/CUDA "},
+                                        match.position - std::min<std::size_t>(match.position, 10));
+  studio.cuda = missed ? missed : cuda_in(log);
+  if (studio.cuda) studio.cuda_folder = log.windows_path("\\CUDA\\v" + studio.cuda->text);
+  studio.version = log.version_after(
+      {"Building for: Visual Studio ", "Visual Studio\\", "Visual Studio/", "Visual Studio "});
+  studio.customizations_folder = log.windows_path("\\BuildCustomizations");
+  for (const VisualStudioRow& row : tables().visual_studio) {
+    const auto install = log.windows_path("Microsoft Visual Studio\\" + row.year, 1);
+    const bool other =
+        studio.version && !same(*studio.version, row.version) && studio.version->text != row.year;
+    if (install && !other && !studio.customizations_folder) {
+      studio.customizations_folder = *install + "\\" + row.customizations;
+    }
+  }
+  match.values.merge(visual_studio_values(studio));
+}
+
+void add_openmp_files(const Log& log, Match& match) {
+  Names files = log.files("libiomp");
+  for (const std::string& file : log.files("libomp")) files.push_back(file);
+  if (files.size() == 1) files.front() = "the copies of " + files.front();
+  if (!files.empty()) match.values["files"] = fmt::to_string(fmt::join(files, " and "));
+}
+
+}  // namespace
+
+void add_log_values(const Log& log, Match& match) {
+  const std::string id = match.id;
+  if (id == "driver-too-old" || id == "ptx-newer-than-driver" || id == "nccl-newer-than-driver") {
+    add_driver_values(log, match);
+  } else if (id == "driver-module-mismatch") {
+    set(match, "library_version",
+        log.version_after(
+            {"NVML library version: ", "the client has the version ", "DSO version "}));
+  } else if (id == "no-code-for-gpu") {
+    const auto capability = log.version_after(
+        {"with CUDA capability sm_", "compute capability: ", "compute capability "});
+    if (capability) add_capability(match, unpack_capability(*capability));
+  } else if (id == "toolkit-too-old-for-gpu") {
+    add_architecture_values(log, match);
+  } else if (id == "host-compiler-unsupported") {
+    add_compiler_values(log, match);
+  } else if (id == "vs-integration-missing") {
+    add_visual_studio_values(log, match);
+  } else if (id == "cudnn-version-mismatch") {
+    // TensorFlow once printed the packed numbers.
+    for (auto& entry : match.values)
+      entry.second = unpack_library(*parse_version(entry.second)).text;
+  } else if (id == "openmp-duplicate") {
+    add_openmp_files(log, match);
+  }
+}
+
+}  // namespace trainbench::doctor

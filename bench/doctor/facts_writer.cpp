@@ -1,0 +1,135 @@
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "bench/doctor/facts_file.h"
+#include "bench/doctor/facts_keys.h"
+#include "workloads/text.h"
+
+namespace trainbench::doctor {
+namespace {
+
+using nlohmann::ordered_json;
+
+// Writes the members of one group, less those that are not known.
+struct GroupWriter {
+  ordered_json object = ordered_json::object();
+
+  static ordered_json value(Version& version) { return version.text; }
+
+  template <class T>
+  static ordered_json value(std::vector<T>& items) {
+    ordered_json list = ordered_json::array();
+    for (T& item : items) list.push_back(value(item));
+    return list;
+  }
+
+  template <class T>
+  static ordered_json value(std::map<std::string, T>& members) {
+    ordered_json named = ordered_json::object();
+    for (auto& [key, member] : members) named[key] = value(member);
+    return named;
+  }
+
+  template <class T>
+  static ordered_json value(T& item) {
+    if constexpr (std::is_aggregate_v<T>) {
+      GroupWriter writer;
+      keys(item, writer);
+      return writer.object;
+    } else {
+      return item;
+    }
+  }
+
+  template <class T>
+  void operator()(const char* key, Fact<T>& fact, auto...) {
+    if (fact || fact.absent) object[key] = fact ? value(*fact) : ordered_json();
+  }
+
+  void operator()(const char* key, auto& group, auto...) {
+    if (ordered_json members = value(group); !members.empty()) object[key] = std::move(members);
+  }
+};
+
+// Replaces names by numbered stand-ins, so that two different paths stay different.
+class Anonymiser {
+ public:
+  explicit Anonymiser(const Names& names) {
+    for (const std::string& name : names) add(lower_case(name));
+  }
+
+  void scrub(ordered_json& value, bool free_text) {
+    if (value.is_structured()) {
+      for (const auto& [key, member] : value.items()) {
+        scrub(member, free_text || key == "env" || key == "reason" || key == "os_release");
+      }
+    } else if (value.is_string()) {
+      // Only where a name can stand: a user called "cuda" must not rename a back end.
+      auto& text = value.get_ref<std::string&>();
+      if (free_text || text.find_first_of("/\\=") != std::string::npos) scrub(text);
+    }
+  }
+
+  // Learns the names in the home folders that the value mentions.
+  void learn(const ordered_json& value) {
+    if (value.is_structured()) {
+      for (const auto& member : value) learn(member);
+    }
+    if (!value.is_string()) return;
+    const std::string text = lower_case(value.get_ref<const std::string&>());
+    for (const std::string home : {"/home/", "/users/", "\\users\\"}) {
+      for (auto at = text.find(home); at != std::string::npos; at = text.find(home, at + 1)) {
+        const std::size_t start = at + home.size();
+        add(text.substr(start, text.find_first_of("/\\:;'\"", start) - start));
+      }
+    }
+  }
+
+ private:
+  void add(const std::string& name) {
+    if (name.empty() || std::ranges::find(names_, name) != names_.end()) return;
+    names_.push_back(name);
+    // Longest first, since one name may hold another.
+    std::ranges::stable_sort(names_, std::greater(), &std::string::size);
+  }
+
+  void scrub(std::string& text) const {
+    const std::string lower = lower_case(text);
+    const auto is_word = [&](std::size_t at) {
+      return at < lower.size() && std::isalnum(static_cast<unsigned char>(lower[at]));
+    };
+    std::string scrubbed;
+    for (std::size_t at = 0; at < text.size();) {
+      const auto name = std::ranges::find_if(names_, [&](const std::string& one) {
+        return lower.compare(at, one.size(), one) == 0 && !is_word(at - 1) &&
+               !is_word(at + one.size());
+      });
+      const bool found = name != names_.end();
+      scrubbed += found ? "NAME" + std::to_string(name - names_.begin() + 1) : text.substr(at, 1);
+      at += found ? name->size() : 1;
+    }
+    text = scrubbed;
+  }
+
+  Names names_;
+};
+
+}  // namespace
+
+ordered_json facts_json(MachineFacts facts) {
+  GroupWriter writer;
+  writer.object["schema"] = facts_schema;
+  keys(facts, writer);
+  return writer.object;
+}
+
+ordered_json anonymous_facts_json(const MachineFacts& facts, const Names& private_names) {
+  ordered_json saved = facts_json(facts);
+  Anonymiser anonymiser(private_names);
+  anonymiser.learn(saved);
+  anonymiser.scrub(saved, false);
+  return saved;
+}
+
+}  // namespace trainbench::doctor

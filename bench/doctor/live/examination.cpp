@@ -1,0 +1,129 @@
+#include "bench/doctor/live/examination.h"
+
+#include <algorithm>
+
+#include "bench/doctor/live/contender_facts.h"
+#include "bench/doctor/live/host_facts.h"
+#include "bench/doctor/live/probes.h"
+#include "bench/doctor/plain_text.h"
+#include "bench/doctor/rules/rules.h"
+#include "bench/measure/preflight.h"
+#include "bench/measure/worker.h"
+
+namespace trainbench::doctor {
+namespace {
+
+// A driver on a node of many GPUs can take several seconds to start.
+constexpr double usual_probe_seconds = 15;
+
+// The facts of one machine, in steps that a run and the doctor take as far as each needs.
+class Examination {
+ public:
+  Examination(std::vector<Contender>& contenders, const Cpu& cpu, const Settings& settings)
+      : facts(host_facts(cpu, current_environment())),
+        contenders_(contenders),
+        cpu_(cpu),
+        settings_(settings) {
+    facts.requested = request_of(contenders);
+    facts.threads = std::ranges::max(settings.threads);
+    for (const Contender& contender : contenders) {
+      if (!on_gpu_ && needs_gpu(contender)) on_gpu_ = &contender;
+      // A framework brings libraries of its own, so the machine's concern only our own back ends.
+      if (!native_ && contender.entry.name.starts_with("cuda")) native_ = &contender;
+    }
+    if (!on_gpu_) return;
+    const Prober prober = prober_for(*on_gpu_);
+    const auto visible = prober.environment.find("CUDA_VISIBLE_DEVICES");
+    if (visible != prober.environment.end())
+      facts.env[visible->first] = plain_text(visible->second);
+    prober.driver();
+  }
+
+  void start_workers(bool on_gpu_too) {
+    for (Contender& contender : contenders_) {
+      if (on_gpu_too || !needs_gpu(contender)) {
+        try_starting(contender, cpu_, settings_);
+      } else {
+        contender.status = Status::skipped;
+        contender.reason = "the driver probe failed";
+      }
+      Build& build = facts.backends.emplace_back(build_facts(contender));
+      Names files = contender.record.loaded_files;
+      // A worker that did not start cannot say what it loads, or fails to.
+      if (files.empty() && !contender.entry.is_python() &&
+          why_unavailable(contender.entry, cpu_).empty()) {
+        files = prober_for(contender).linked_files(contender.entry.worker, build);
+      }
+      if (&contender == native_ && build.cudnn)
+        files.push_back("libcudnn.so." + build.cudnn->prefix(1).text);
+      for (const std::string& file : files) {
+        if (&contender == native_ || contains(file, "/libmpi")) linked_.push_back(file);
+      }
+    }
+  }
+
+  bool runs_native_cuda() const {
+    return native_ && !native_->entry.worker.empty() && facts.driver.error == 0;
+  }
+
+  void probe_libraries() {
+    if (!native_ && linked_.empty()) return;
+    Prober prober = prober_for(native_ ? *native_ : contenders_.front());
+    // The worker finds cuDNN through its run path, which the loader tries after this variable.
+    const std::string folder = native_ ? native_->entry.members.value("cudnn_folder", "") : "";
+    std::string& path = prober.environment["LD_LIBRARY_PATH"];
+    path += (path.empty() || folder.empty() ? "" : ":") + folder;
+    prober.libraries(linked_);
+  }
+
+  void probe_tools() {
+    const Contender& first = contenders_.front();
+    prober_for(first).mpi_launcher(first.entry.members.value("mpiexec", "mpiexec"));
+    if (!native_) return;
+    prober_for(*native_).toolkit(native_->entry.members.value("nvcc", ""),
+                                 host_compiler_of(*native_));
+  }
+
+  MachineFacts facts;
+
+ private:
+  Prober prober_for(const Contender& contender) {
+    return {facts, worker_environment(contender, 1, cpu_),
+            settings_.timeout_seconds.value_or(usual_probe_seconds)};
+  }
+
+  std::vector<Contender>& contenders_;
+  const Cpu& cpu_;
+  const Settings& settings_;
+  const Contender* on_gpu_ = nullptr;
+  const Contender* native_ = nullptr;
+  Names linked_;
+};
+
+}  // namespace
+
+MachineFacts examine(std::vector<Contender>& contenders, const Cpu& cpu, const Settings& settings) {
+  Examination examination(contenders, cpu, settings);
+  MachineFacts& facts = examination.facts;
+  // A driver that hung the probe would hang each worker in turn.
+  examination.start_workers(/*on_gpu_too=*/facts.failed_probes.empty());
+  examination.probe_libraries();
+  examination.probe_tools();
+  if (facts.os == "wsl") facts.visual_studio = windows_side("/mnt/c");
+  prove(contenders, cpu, settings, facts.backends);
+  return facts;
+}
+
+std::vector<Finding> check_before_run(std::vector<Contender>& contenders, const Cpu& cpu,
+                                      const Settings& settings) {
+  Examination examination(contenders, cpu, settings);
+  examination.start_workers(/*on_gpu_too=*/true);
+  if (examination.runs_native_cuda()) examination.probe_libraries();
+  std::vector<Finding> findings = diagnose(examination.facts);
+  // The rows of a run say these already.
+  std::erase_if(findings,
+                [](const Finding& finding) { return finding.id.starts_with("backend-"); });
+  return findings;
+}
+
+}  // namespace trainbench::doctor

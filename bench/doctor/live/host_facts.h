@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+
+#include "bench/doctor/facts.h"
+#include "bench/system/cpu.h"
+#include "bench/system/process.h"
+
+namespace trainbench::doctor {
+
+// What files and system calls tell, with no program started. `root` holds proc/, sys/ and dev/.
+MachineFacts host_facts(const Cpu& cpu, const Environment& environment,
+                        const std::filesystem::path& root = "/");
+
+// Under WSL: the newest Visual Studio and the CUDA toolkit on the drive that Windows calls C:.
+VisualStudio windows_side(const std::filesystem::path& drive);
+
+// The names that a saved file must not hold.
+Names private_names(const Environment& environment);
+
+}  // namespace trainbench::doctor

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/doctor/compatibility.h"
+#include "bench/doctor/rules/rules.h"
+#include "workloads/text.h"
+
+namespace trainbench::doctor {
+namespace {
+
+void judge_host_compiler(Diagnosis& diagnosis) {
+  const MachineFacts& facts = diagnosis.facts;
+  const Compiler& compiler = facts.host_compiler;
+  if (!compiler.name || !compiler.version) return;
+  const auto& nvcc = facts.toolkit.nvcc;
+  // A back end that is built already is not stopped; the next build is.
+  const bool built = std::ranges::any_of(facts.backends,
+                                         [](const Build& build) { return build.cuda.has_value(); });
+  const auto raise = [&](const char* bound, const Version& limit, const Values& values) {
+    diagnosis.raise(
+        {"host-compiler-unsupported", built ? Severity::warning : stopping_gpu(facts),
+         fmt::format("The host compiler is {} {}, and the {} that CUDA {} accepts is {}.",
+                     *compiler.name, compiler.version->text, bound,
+                     nvcc ? nvcc->prefix(2).text : "here", limit.text),
+         values, built ? Names() : gpu_backends(facts)});
+  };
+  const auto newest = newest_host_compiler(facts);
+  if (newest && older(*newest, *compiler.version)) {
+    raise("newest", *newest, newest_compiler_values(*compiler.name, *newest));
+  }
+  const ToolkitRow* row = nvcc ? toolkit_row(*nvcc) : nullptr;
+  // A major below 19 may as well be Visual Studio's own version number.
+  if (compiler.name == "msvc" && compiler.version->part(0) == 19 && row && row->oldest_msvc &&
+      older(*compiler.version, *row->oldest_msvc)) {
+    raise("oldest", *row->oldest_msvc, {{"oldest_msvc", row->oldest_msvc->text}});
+  }
+}
+
+void judge_visual_studio(Diagnosis& diagnosis) {
+  const MachineFacts& facts = diagnosis.facts;
+  VisualStudio studio = facts.visual_studio;
+  if (!studio.cuda && !studio.cuda.absent) studio.cuda = facts.toolkit.nvcc;
+  const bool no_folder = studio.build_customizations.absent && (studio.version || studio.edition);
+  if (!studio.cuda || !(studio.build_customizations || no_folder)) return;
+  const std::string props =
+      fmt::format("CUDA {}.{}.props", studio.cuda->part(0), studio.cuda->part(1));
+  for (const std::string& file : studio.build_customizations.value_or(Names())) {
+    if (lower_case(file).ends_with(lower_case(props))) return;
+  }
+  std::string name = "Visual Studio";
+  if (studio.version) name += " " + studio.version->text;
+  if (studio.edition) name += " " + *studio.edition;
+  // Under WSL, no back end is built on the Windows side.
+  const bool other_side = facts.os == "wsl";
+  diagnosis.raise({"vs-integration-missing",
+                   other_side ? stopping_other(facts) : stopping_gpu(facts),
+                   fmt::format("{} has no \"{}\" among its build customizations.", name, props),
+                   visual_studio_values(studio), other_side ? Names() : gpu_backends(facts)});
+}
+
+}  // namespace
+
+std::optional<Version> newest_host_compiler(const MachineFacts& facts) {
+  auto limits = facts.toolkit.newest_compilers;
+  if (const ToolkitRow* row = facts.toolkit.nvcc ? toolkit_row(*facts.toolkit.nvcc) : nullptr) {
+    limits.insert(row->newest_compilers.begin(), row->newest_compilers.end());
+  }
+  const auto found = limits.find(facts.host_compiler.name.value_or(""));
+  if (found == limits.end()) return std::nullopt;
+  return found->second;
+}
+
+void judge_toolkit(Diagnosis& diagnosis) {
+  judge_host_compiler(diagnosis);
+  judge_visual_studio(diagnosis);
+  const Toolkit& toolkit = diagnosis.facts.toolkit;
+  const bool described_itself = toolkit.gpu_code && !toolkit.newest_compilers.empty();
+  if (toolkit.nvcc && newer_than_tables(*toolkit.nvcc) && !described_itself) {
+    diagnosis.raise({"newer-than-tables", Severity::note,
+                     fmt::format("CUDA {} is newer than this program's tables, which end at {}.",
+                                 toolkit.nvcc->text, tables().toolkits.back().cuda.text)});
+  }
+}
+
+}  // namespace trainbench::doctor

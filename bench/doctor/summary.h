@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/doctor/facts.h"
+#include "reports/finding.h"
+
+// The doctor's text, for 100 columns.
+namespace trainbench::doctor {
+
+// A row a component: found, needed, verdict.
+std::string summary_table(const MachineFacts& facts, const std::vector<Finding>& findings);
+
+// Each GPU's properties, the files loaded and the variables set.
+std::string details_listing(const MachineFacts& facts);
+
+}  // namespace trainbench::doctor

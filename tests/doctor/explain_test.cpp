@@ -1,0 +1,128 @@
+#include "bench/doctor/explain/explain.h"
+
+#include "tests/doctor/diagnosed.h"
+
+namespace trainbench::doctor {
+namespace {
+
+TEST(DoctorExplain, KnowsEachToolsMessage) {
+  expect_outcomes(
+      explain_log,
+      {
+          {"ImportError: libcuda.so.1: cannot open shared object file", "driver-missing"},
+          {"The NVIDIA driver on your system is too old (found version 11040).",
+           "driver-too-old",
+           {"CUDA 11.4"}},
+          {"CUDA runtime version: 12.1\nCUDA driver version is insufficient for CUDA runtime "
+           "version",
+           "driver-too-old",
+           {"Line 2", "525.60.13"}},
+          {"Driver/library version mismatch\nNVML library version: 535.183",
+           "driver-module-mismatch",
+           {"535.183"}},
+          {"CUDA driver is a stub library", "driver-stub"},
+          {"cudaGetDeviceCount returned error 804", "compat-library-misused"},
+          {"Error 802: system not yet initialized", "fabric-not-ready"},
+          {"CUDA_VISIBLE_DEVICES=-1\nno CUDA-capable device is detected", "devices-hidden"},
+          {"A100 with CUDA capability sm_80 is not compatible with the current PyTorch "
+           "installation",
+           "no-code-for-gpu",
+           {"=\"80\""}},
+          {"the provided PTX was compiled with an unsupported toolchain.", "ptx-newer-than-driver"},
+          {"nvcc fatal   : Unsupported gpu architecture 'compute_120'",
+           "toolkit-too-old-for-gpu",
+           {"12.8 or later"}},
+          {"nvcc fatal   : Unsupported gpu architecture 'compute_35'",
+           "gpu-too-old-for-toolkit",
+           {"11.8 or earlier"}},
+          {"/usr/local/cuda-12.6/bin/nvcc\nUnsupported gpu architecture 'compute_101'",
+           "toolkit-too-old-for-gpu"},
+          {"#error -- unsupported GNU version! gcc versions later than 12 are not supported!",
+           "host-compiler-unsupported",
+           {"=g++-12"}},
+          {"unsupported clang version! clang version must be less than 16 and greater than 3.2",
+           "host-compiler-unsupported",
+           {"=clang++-15"}},
+          {R"(C:\CUDA\v12.2\include\crt/host_config.h(157): #error: -- unsupported Microsoft Visual Studio version!)",
+           "host-compiler-unsupported",
+           {"version=14.39"}},
+          {"Loaded runtime CuDNN library: 8.1.0 but source was compiled with: 8.6.0.",
+           "cudnn-version-mismatch",
+           {"Install cuDNN 8.6.0"}},
+          {"cuDNN error: CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH", "cudnn-mixed"},
+          {"Could not load library libcudnn_ops_infer.so.8. Error: libcublas.so.11: cannot open",
+           "cudnn-wrong-cuda"},
+          {"NCCL version 2.28.9+cuda13.0\nNCCL WARN Cuda failure 'CUDA driver version is "
+           "insufficient'",
+           "nccl-newer-than-driver",
+           {"CUDA 13.0"}},
+          {"NCCL WARN Call to posix_fallocate failed : No space left on device",
+           "shm-too-small",
+           {"--shm-size"}},
+          {"Illegal instruction (core dumped)", "cpu-lacks-isa"},
+          {"OMP: Error #15: Initializing libiomp5.dylib, but found libomp.dylib already "
+           "initialized.",
+           "openmp-duplicate",
+           {"libiomp5.dylib and libomp.dylib"}},
+          {"Hello from rank 0 of 1\nHello from rank 0 of 1\n", "mpi-launcher-mismatch"},
+      });
+}
+
+TEST(DoctorExplain, LeavesLookalikesAndSymptomsOut) {
+  expect_outcomes(
+      explain_log,
+      {
+          {"", ""},
+          {"CUDA error: an illegal instruction was encountered", ""},
+          {R"(error MSB4019: The imported project "C:\Microsoft.Cpp.Default.props" was not found.)",
+           ""},
+          {"HTTP error 804", ""},
+          {"CUDA_VISIBLE_DEVICES=-1 python train.py", ""},
+          {"rank 0 of 1\nrank 0 of 16\nrank 0 of 16\n", ""},
+          {"libcuda.so.1: cannot open\nCUDA driver version is insufficient", "driver-missing"},
+          {"not compiled to use: AVX2\nno kernel image\nno kernel image",
+           "no-code-for-gpu isa-unused?"},
+      });
+}
+
+TEST(DoctorExplain, FillsInVisualStudiosFolders) {
+  expect_outcomes(
+      explain_log,
+      {
+          {"x.vcxproj(4,5): error MSB4019: Das importierte Projekt „D:\\VS "
+           "22\\v170\\\\BuildCustomizations\\CUDA 12.6.props“ wurde nicht gefunden.",
+           "vs-integration-missing",
+           {R"(CUDA\v12.6\extras)", R"("D:\VS 22\v170\BuildCustomizations")", "CUDA_PATH_V12_6",
+            "Ninja"}},
+          {"-- Building for: Visual Studio 16 2019\n"
+           "-- Check for working CXX compiler: E:/Microsoft Visual "
+           "Studio/2019/BuildTools/VC/cl.exe\n"
+           "-- nvcc: F:/NVIDIA/CUDA/v11.2/bin/nvcc.exe\n  No CUDA toolset found.",
+           "vs-integration-missing",
+           {R"("F:\NVIDIA\CUDA\v11.2\extras)",
+            R"("E:\Microsoft Visual Studio\2019\BuildTools\MSBuild\Microsoft\VC\v160\BuildCustomizations")"}},
+          {"error : The CUDA Toolkit v12.4 directory '' does not exist.",
+           "vs-integration-missing",
+           {"setx CUDA_PATH_V12_4"}},
+      });
+}
+
+TEST(DoctorExplain, SeesThroughTheFormOfALog) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : std::string("a\r\nNo CUDA toolset found.\r\n")) utf16 += {letter, '\0'};
+  expect_outcomes(explain_log,
+                  {
+                      {"a\r\n\r\n\x1b[1;31mNo \x1b[0m\x1b[KCUDA\x1b(B toolset found\r\n",
+                       "vs-integration-missing",
+                       {"Line 3 says: \"No CUDA toolset found\""}},
+                      {"  NO CUDA\r\n     TOOLSET FOUND", "vs-integration-missing"},
+                      {utf16, "vs-integration-missing", {"Line 2"}},
+                  });
+  const auto findings =
+      explain_log(std::string(1 << 20, 'x') + " no kernel image " + std::string(1 << 20, 'x'));
+  ASSERT_EQ(outcome(findings), "no-code-for-gpu");
+  EXPECT_LT(findings[0].message.size(), 500U);
+}
+
+}  // namespace
+}  // namespace trainbench::doctor
