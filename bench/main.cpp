@@ -26,6 +26,10 @@ const std::vector<Subcommand> subcommands{
     {"report", "Render saved runs as HTML, Markdown, CSV or for a dashboard", report_command},
     {"doctor", "Say whether driver, toolkit and libraries fit, and how to fix them",
      doctor_command},
+    {"compare", "Say whether CANDIDATE is faster than BASE: back ends or saved runs",
+     compare_command},
+    {"self-check", "Compare a back end with itself, to see how noisy this machine is",
+     self_check_command},
 };
 
 std::string overview() {

@@ -18,6 +18,10 @@ Verdict judge(const Estimate& speedup, double margin) {
   return speedup.low >= below && speedup.high <= above ? Verdict::same : Verdict::inconclusive;
 }
 
+bool rules_out_slow_down(const Comparison& comparison, double margin) {
+  return comparison.speedup && comparison.speedup->low >= 1 / (1 + margin);
+}
+
 Comparison compare_paired(const Result& baseline, const Result& candidate, double margin,
                           double confidence) {
   Comparison comparison{baseline.key, baseline.backend, candidate.backend};
@@ -27,6 +31,8 @@ Comparison compare_paired(const Result& baseline, const Result& candidate, doubl
     comparison.reason = fmt::format("{} is {}", side->backend, name_of(side->status));
     return comparison;
   }
+  comparison.baseline_seconds = baseline.seconds->value;
+  comparison.candidate_seconds = candidate.seconds->value;
   comparison.speedup =
       mean_of(paired_log_ratios(baseline.samples, candidate.samples)).estimate(confidence);
   comparison.verdict = judge(*comparison.speedup, margin);

@@ -10,6 +10,8 @@ namespace trainbench {
 // `margin` is a fraction: changes within it do not count.
 Verdict judge(const Estimate& speedup, double margin);
 
+bool rules_out_slow_down(const Comparison& comparison, double margin);
+
 // Two rows that were timed in the same rounds.
 Comparison compare_paired(const Result& baseline, const Result& candidate, double margin,
                           double confidence = 0.95);

@@ -67,6 +67,8 @@ struct Comparison {
   std::string baseline;
   std::string candidate;
   std::optional<Estimate> speedup;  // the baseline's time over the candidate's
+  std::optional<double> baseline_seconds;
+  std::optional<double> candidate_seconds;
   double confidence = 0.95;
   bool paired = true;
   Verdict verdict = Verdict::missing;
@@ -95,6 +97,7 @@ struct LibraryRecord {
 struct BackendRecord {
   std::string name;
   std::string worker;
+  std::string worker_checksum;
   std::string unavailable;  // why it cannot run here
   std::string compiler;
   std::string flags;
@@ -132,6 +135,24 @@ struct Difference {
   std::string candidate;
 };
 
+// The two sides of a `compare`, as typed.
+struct Sides {
+  std::string baseline;
+  std::string candidate;
+};
+
+// A back end compared with itself, many times over.
+struct SelfCheck {
+  Key key;
+  std::string backend;
+  int trials = 0;
+  int false_alarms = 0;
+  int same = 0;
+  double false_alarm_rate = 0;
+  double budget_seconds = 0;
+  double smallest_change = 0;  // a fraction
+};
+
 struct Run {
   int schema = schema_version;
   std::string id;
@@ -155,6 +176,9 @@ struct Run {
   std::vector<Comparison> comparisons;
   std::vector<Summary> summary;
   std::vector<Difference> differences;
+  std::optional<Sides> sides;
+  std::optional<double> drift;  // allowed for between unpaired runs
+  std::vector<SelfCheck> self_checks;
   std::optional<Advice> advice;
 };
 

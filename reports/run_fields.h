@@ -70,6 +70,8 @@ void describe(auto& archive, Comparison& comparison) {
   archive.field("baseline", comparison.baseline);
   archive.field("candidate", comparison.candidate);
   archive.estimate("speedup", comparison.speedup);
+  archive.extra("baseline_seconds", comparison.baseline_seconds);
+  archive.extra("candidate_seconds", comparison.candidate_seconds);
   archive.extra("confidence", comparison.confidence);
   archive.field("paired", comparison.paired);
   archive.field("verdict", comparison.verdict);
@@ -106,6 +108,7 @@ void describe(auto& archive, LibraryRecord& library) {
 void describe(auto& archive, BackendRecord& backend) {
   archive.field("name", backend.name);
   archive.extra("worker", backend.worker);
+  archive.extra("worker_checksum", backend.worker_checksum);
   archive.extra("unavailable", backend.unavailable);
   archive.extra("compiler", backend.compiler);
   archive.extra("flags", backend.flags);
@@ -177,6 +180,22 @@ void describe(auto& archive, Advice& advice) {
   archive.field("sweep", advice.sweep);
 }
 
+void describe(auto& archive, Sides& sides) {
+  archive.field("baseline", sides.baseline);
+  archive.field("candidate", sides.candidate);
+}
+
+void describe(auto& archive, SelfCheck& check) {
+  describe(archive, check.key);
+  archive.field("backend", check.backend);
+  archive.field("trials", check.trials);
+  archive.field("false_alarms", check.false_alarms);
+  archive.field("same", check.same);
+  archive.field("false_alarm_rate", check.false_alarm_rate);
+  archive.field("budget_seconds", check.budget_seconds);
+  archive.field("smallest_change", check.smallest_change);
+}
+
 void describe(auto& archive, Run& run) {
   archive.field("schema", run.schema);
   archive.extra("id", run.id);
@@ -199,6 +218,9 @@ void describe(auto& archive, Run& run) {
   archive.extra("comparisons", run.comparisons);
   archive.extra("summary", run.summary);
   archive.extra("differences", run.differences);
+  archive.extra("sides", run.sides);
+  archive.extra("drift", run.drift);
+  archive.extra("self_checks", run.self_checks);
   archive.rare("advice", run.advice);
 }
 

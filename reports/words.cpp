@@ -39,6 +39,31 @@ std::string speedup_text(const Estimate& speedup) {
                      speedup.high < 1e5 ? figure(speedup.high) : "any");
 }
 
+std::string verdict_text(const Estimate& speedup, Verdict verdict) {
+  // Faster is a gain in speed and slower a gain in time, so that swapping sides keeps the figure.
+  const auto percent = [](double ratio) {
+    const double change = 100 * (ratio - 1);
+    return fmt::format("{:.{}f}%", change, change < 9.95 ? 1 : 0);
+  };
+  if (verdict == Verdict::faster || verdict == Verdict::slower) {
+    const Estimate gain = verdict == Verdict::faster
+                              ? speedup
+                              : Estimate{1 / speedup.value, 1 / speedup.high, 1 / speedup.low};
+    if (gain.value >= 2) {
+      return fmt::format("candidate is {}x {} ({}x to {}x)", figure(gain.value), name_of(verdict),
+                         figure(gain.low), figure(gain.high));
+    }
+    return fmt::format("candidate is {} {} ({} to {})", percent(gain.value), name_of(verdict),
+                       percent(gain.low), percent(gain.high));
+  }
+  const auto change = [&](double ratio) {
+    return ratio < 1 ? percent(1 / ratio) + " slower" : percent(ratio) + " faster";
+  };
+  return fmt::format("{} (from {} to {})",
+                     verdict == Verdict::same ? "candidate is the same" : "inconclusive",
+                     change(speedup.low), change(speedup.high));
+}
+
 std::string key_text(const Key& key, bool with_threads) {
   std::string text = key.case_name;
   if (with_threads) text += " on " + counted(key.threads, "thread");

@@ -21,6 +21,8 @@ std::string bytes_text(double bytes);
 std::string counted(std::int64_t count, std::string_view noun);
 // "2.81x (2.75 to 2.88)"
 std::string speedup_text(const Estimate& speedup);
+// "candidate is 19% faster (17% to 21%)"
+std::string verdict_text(const Estimate& speedup, Verdict verdict);
 // The case, and what else sets the key apart; the thread count only if asked for.
 std::string key_text(const Key& key, bool with_threads);
 

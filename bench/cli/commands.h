@@ -10,5 +10,7 @@ int list_command(Options& options);
 int verify_command(Options& options);
 int report_command(Options& options);
 int doctor_command(Options& options);
+int compare_command(Options& options);
+int self_check_command(Options& options);
 
 }  // namespace trainbench

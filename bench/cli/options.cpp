@@ -116,4 +116,8 @@ double read_real(const std::string& text, double least, double most) {
   return value;
 }
 
+double read_percent(const std::string& text) {
+  return read_real(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), 0, 1000) / 100;
+}
+
 }  // namespace trainbench

@@ -45,5 +45,7 @@ class Options {
 
 // Throws InputError.
 double read_real(const std::string& text, double least, double most);
+// "2" or "2%" as 0.02. Throws InputError.
+double read_percent(const std::string& text);
 
 }  // namespace trainbench

@@ -23,12 +23,7 @@ namespace trainbench {
 namespace {
 
 int exit_code_of(const Run& run, const std::vector<Contender>& contenders) {
-  int code = exit_code::done;
-  for (const auto* rows : {&run.results, &run.stand_ins}) {
-    for (const Result& row : *rows) {
-      if (row.status == Status::wrong || row.status == Status::failed) code = exit_code::bad_row;
-    }
-  }
+  int code = exit_code_of_rows(run);
   const bool none_runs = std::ranges::count(contenders, Status::ok, &Contender::status) == 0;
   for (const Contender& contender : contenders) {
     if (contender.status == Status::ok || !(contender.named || none_runs)) continue;
@@ -39,6 +34,16 @@ int exit_code_of(const Run& run, const std::vector<Contender>& contenders) {
 }
 
 }  // namespace
+
+int exit_code_of_rows(const Run& run) {
+  int code = exit_code::done;
+  for (const auto* rows : {&run.results, &run.stand_ins}) {
+    for (const Result& row : *rows) {
+      if (row.status == Status::wrong || row.status == Status::failed) code = exit_code::bad_row;
+    }
+  }
+  return code;
+}
 
 void declare_settings(Options& options, Settings& settings) {
   options.value("--threads", "LIST",
@@ -95,10 +100,7 @@ void Session::declare_timing(Options& options, const std::string& time_help) {
 
 void Session::declare_margin(Options& options) {
   options.value("--margin", "PERCENT", "Changes within this do not count (default: 2)",
-                [this](const std::string& text) {
-                  const std::string number = text.substr(0, text.size() - text.ends_with('%'));
-                  run.margin = read_real(number, 0, 1000) / 100;
-                });
+                [this](const std::string& text) { run.margin = read_percent(text); });
 }
 
 int Session::conduct(std::vector<Contender>& contenders, const std::function<void()>& work,
@@ -106,11 +108,10 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
   const DeferredInterrupts deferred;
   run.seed = settings.seed;
   if (settings.threads.empty()) settings.threads = {cpu.usable_cores()};
-  if (saves_by_default || !out_.empty()) folder.emplace(out_, run);
+  claim_folder();
   run.machine = record_machine(cpu);
 
   std::optional<int> interrupted_code;
-  Index findings_shown = 0;
   try {
     run.findings = doctor::check_before_run(contenders, cpu, settings);
     for (const Contender& contender : contenders) run.backends.push_back(contender.record);
@@ -119,13 +120,19 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
     std::cerr << findings_text(
         {run.findings.begin(),
          std::ranges::find(run.findings, Severity::note, &Finding::severity)});
-    findings_shown = std::ssize(run.findings);
+    findings_shown_ = std::ssize(run.findings);
     work();
   } catch (const Interrupted& interrupted) {
     interrupted_code = interrupted.exit_code;
     run.partial = true;
   }
   conclude();
+  publish();
+  return interrupted_code ? *interrupted_code : exit_code_of(run, contenders);
+}
+
+void Session::publish() {
+  claim_folder();
   // A full disk must not cost the printed results, nor a closed stdout the saved ones.
   try {
     if (folder) folder->save(run);
@@ -134,9 +141,12 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
     throw;
   }
   print();
-  std::cerr << findings_text({run.findings.begin() + findings_shown, run.findings.end()});
+  std::cerr << findings_text({run.findings.begin() + findings_shown_, run.findings.end()});
   if (folder) std::cerr << "Saved in " << folder->path().string() << '\n';
-  return interrupted_code ? *interrupted_code : exit_code_of(run, contenders);
+}
+
+void Session::claim_folder() {
+  if (!folder && (saves_by_default || !out_.empty())) folder.emplace(out_, run);
 }
 
 void Session::print() const { std::cout << render(format_, {&run, 1}) << std::flush; }

@@ -32,8 +32,8 @@ class Session {
   int conduct(std::vector<Contender>& contenders, const std::function<void()>& work,
               const std::function<void()>& conclude);
 
-  // To stdout, in the chosen format.
-  void print() const;
+  // Saves and prints a run that needed no workers.
+  void publish();
 
   Cpu cpu = this_cpu();
   Settings settings;
@@ -42,8 +42,15 @@ class Session {
   std::optional<RunFolder> folder;
 
  private:
+  void claim_folder();
+  void print() const;
+
   std::string out_;
   std::string format_;
+  std::ptrdiff_t findings_shown_ = 0;
 };
+
+// Whether a row is wrong or failed.
+int exit_code_of_rows(const Run& run);
 
 }  // namespace trainbench

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/crc.hpp>
 
 #include "bench/measure/worker.h"
 #include "bench/system/files.h"
@@ -28,6 +29,13 @@ Environment variables_to_record(const Contender& contender, const Cpu& cpu) {
     }
   }
   return recorded;
+}
+
+std::string checksum_of(const std::filesystem::path& file) {
+  const std::string bytes = read_text(file);
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return fmt::format("{:08x}", crc.checksum());
 }
 
 void record_greeting(const Worker& worker, BackendRecord& record) {
@@ -77,6 +85,7 @@ void try_starting(Contender& contender, const Cpu& cpu, const Settings& settings
     // Before the launch, since a check inside an AVX-512 program can itself fault.
     const std::string unavailable = why_unavailable(contender.entry, cpu);
     if (!unavailable.empty()) throw RowError(Status::skipped, unavailable);
+    contender.record.worker_checksum = checksum_of(contender.entry.worker);
     const TemporaryFolder folder;
     record_greeting(
         Worker(contender, settings.threads.at(0), cpu, settings, folder.path() / "worker"),

@@ -108,6 +108,8 @@ std::string verify_table(const Run& run) {
 
 std::string render_table(const Run& run) {
   if (run.kind == "verify") return verify_table(run);
+  if (run.kind == "compare") return compare_table(run);
+  if (run.kind == "self-check") return self_check_table(run);
   return timing_table(run);
 }
 

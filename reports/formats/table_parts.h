@@ -15,6 +15,8 @@ std::string table_heading(const Run& run);
 std::string table_problems(const Run& run);
 
 std::string timing_table(const Run& run);
+std::string compare_table(const Run& run);
+std::string self_check_table(const Run& run);
 std::string verify_table(const Run& run);
 
 }  // namespace trainbench

@@ -1,0 +1,191 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "bench/cli/commands.h"
+#include "bench/cli/exit_code.h"
+#include "bench/cli/selection.h"
+#include "bench/cli/session.h"
+#include "bench/measure/compare_schedule.h"
+#include "bench/measure/measurement.h"
+#include "reports/differences.h"
+#include "reports/run_json.h"
+#include "reports/unpaired.h"
+#include "workloads/input_error.h"
+
+namespace trainbench {
+namespace {
+
+bool names_a_run(const std::string& side) {
+  const std::filesystem::path path = side;
+  std::error_code unusable;
+  if (is_regular_file(path, unusable) || exists(path / "run.json", unusable)) return true;
+  // No back end's name looks like a path, so a mistyped one gets the right message.
+  return side.substr(0, side.find_first_of("@+")).find_first_of("/.") != std::string::npos;
+}
+
+Contender one_backend(const std::string& side, const Cpu& cpu) {
+  std::vector<Contender> chosen = select_backends({side}, cpu);
+  if (chosen.size() != 1) {
+    throw InputError(fmt::format("'{}' is {} back ends; each side must be one, such as {}", side,
+                                 chosen.size(), chosen[0].label));
+  }
+  return chosen[0];
+}
+
+// A saved run, cut down to the cases that were selected, if any were.
+Run saved_side(const std::string& side, CaseSelection& cases) {
+  Run run = read_run(side);
+  if (cases.is_empty()) return run;
+  std::set<std::string> wanted;
+  for (const Task& task : cases.tasks()) wanted.insert(spell(task.one));
+  std::erase_if(run.results,
+                [&](const Result& row) { return !wanted.contains(row.key.case_name); });
+  return run;
+}
+
+void conclude_live(CompareSchedule& schedule, Run& run) {
+  std::vector<RowPair> timed;
+  std::map<int, std::vector<RowPair>> by_threads;
+  for (std::size_t i = 0; i + 1 < run.results.size(); i += 2) {
+    const RowPair pair{&run.results[i], &run.results[i + 1]};
+    run.comparisons.push_back(schedule.conclude(*pair.baseline, *pair.candidate));
+    if (!run.comparisons.back().speedup) continue;
+    timed.push_back(pair);
+    by_threads[pair.baseline->key.threads].push_back(pair);
+  }
+  if (timed.empty()) return;
+  for (const auto& [threads, pairs] : by_threads) {
+    run.summary.push_back(summarise_paired(pairs, run.margin));
+  }
+  run.differences = backend_differences(run.backends[0], run.backends[1]);
+  if (run.differences.empty()) {
+    run.findings.push_back({"same-sides", Severity::warning,
+                            "the two sides are the same files with the same settings",
+                            "if you meant two builds, check that @PLACE names the other one"});
+  }
+  std::ranges::copy(kernel_differences(timed), std::back_inserter(run.differences));
+}
+
+int compare_live(const Sides& sides, CaseSelection& cases, Session& session) {
+  std::vector contenders{one_backend(sides.baseline, session.cpu),
+                         one_backend(sides.candidate, session.cpu)};
+  const Settings& settings = session.settings;
+  CompareSchedule schedule(
+      settings.case_seconds, session.run.margin,
+      cases.tasks().size() * std::max<std::size_t>(1, settings.threads.size()));
+  return session.conduct(
+      contenders,
+      [&] { measure(cases.tasks(), contenders, session.cpu, settings, schedule, session.run); },
+      [&] { conclude_live(schedule, session.run); });
+}
+
+void conclude_unpaired(const Run& baseline, const Run& candidate, double drift, Run& run) {
+  compare_runs(baseline, candidate, drift, run);
+  if (run.summary.empty()) {
+    run.findings.push_back({"nothing-matches", Severity::warning,
+                            "no case was timed on both sides with one back end and thread count",
+                            "make both runs with the same --backend, cases and --threads"});
+  } else if (run.differences.empty()) {
+    run.findings.push_back({"same-sides", Severity::note,
+                            "both runs used the same files and settings, on the same machine"});
+  }
+}
+
+int compare_saved(const Sides& sides, CaseSelection& cases, double drift, Session& session) {
+  const Run baseline = saved_side(sides.baseline, cases);
+  const Run candidate = saved_side(sides.candidate, cases);
+  session.saves_by_default = false;
+  session.run.machine = candidate.machine;
+  conclude_unpaired(baseline, candidate, drift, session.run);
+  session.publish();
+  return exit_code_of_rows(candidate);
+}
+
+// Leaves the rows that a live back end is set against, under that back end's name: those of the
+// same name, or of the only back end that has times.
+void keep_counterpart(Run& saved, const std::string& label) {
+  std::set<std::string> timed;
+  for (const Result& row : saved.results) {
+    if (row.seconds) timed.insert(row.backend);
+  }
+  if (!timed.contains(label) && timed.size() != 1) {
+    throw InputError(fmt::format("the saved run has no times of {} for these cases", label));
+  }
+  const std::string counterpart = timed.contains(label) ? label : *timed.begin();
+  std::erase_if(saved.results, [&](const Result& row) { return row.backend != counterpart; });
+  std::erase_if(saved.backends, [&](const BackendRecord& one) { return one.name != counterpart; });
+  for (Result& row : saved.results) row.backend = label;
+  for (BackendRecord& backend : saved.backends) backend.name = label;
+}
+
+// One side is saved, and the other is timed now on what the saved one ran.
+int compare_mixed(const Sides& sides, CaseSelection& cases, double drift, Session& session) {
+  const bool baseline_is_saved = names_a_run(sides.baseline);
+  Run saved = saved_side(baseline_is_saved ? sides.baseline : sides.candidate, cases);
+  std::vector contenders{
+      one_backend(baseline_is_saved ? sides.candidate : sides.baseline, session.cpu)};
+  keep_counterpart(saved, contenders[0].label);
+
+  Settings& settings = session.settings;
+  std::set<int> threads;
+  for (const Result& row : saved.results) {
+    threads.insert(row.key.threads);
+    cases.add({parse_case(row.key.case_name)});
+    settings.cold_cache |= row.key.cache == "cold";
+  }
+  if (settings.threads.empty()) settings.threads.assign(threads.begin(), threads.end());
+  FixedSchedule schedule(settings.case_seconds);
+  return session.conduct(
+      contenders,
+      [&] { measure(cases.tasks(), contenders, session.cpu, settings, schedule, session.run); },
+      [&] {
+        const Run live = session.run;
+        conclude_unpaired(baseline_is_saved ? saved : live, baseline_is_saved ? live : saved, drift,
+                          session.run);
+      });
+}
+
+int gate_code(const Run& run) {
+  int code = run.comparisons.empty() ? exit_code::undecided : exit_code::done;
+  for (const Comparison& one : run.comparisons) {
+    if (one.verdict == Verdict::slower) return exit_code::slower;
+    if (!rules_out_slow_down(one, run.margin)) code = exit_code::undecided;
+  }
+  return code;
+}
+
+}  // namespace
+
+int compare_command(Options& options) {
+  std::vector<std::string> words;
+  options.operands("SIDES", "BASE and CANDIDATE: each a back end, or a saved run", words);
+  CaseSelection cases;
+  cases.declare(options);
+  Session session("compare", options);
+  session.settings.case_seconds = 4;
+  session.declare_timing(options,
+                         "The most that one case may take, both sides together (default: 4)");
+  session.declare_margin(options);
+  double drift = default_drift;
+  options.value("--drift", "PERCENT",
+                "How much a machine may drift between saved runs (default: 10)",
+                [&](const std::string& text) { drift = read_percent(text); });
+  bool gate = false;
+  options.flag("--gate", "Exit 1 if a case is slower, 5 if that cannot be ruled out", gate);
+  options.parse();
+  if (words.size() != 2) {
+    throw InputError(
+        "compare needs two sides, BASE and CANDIDATE: bench compare eigen-avx2 onednn");
+  }
+
+  const Sides sides = *(session.run.sides = {words[0], words[1]});
+  const auto saved_count = std::ranges::count_if(words, names_a_run);
+  const int code = saved_count == 0   ? compare_live(sides, cases, session)
+                   : saved_count == 1 ? compare_mixed(sides, cases, drift, session)
+                                      : compare_saved(sides, cases, drift, session);
+  return gate && !session.run.partial ? exit_code::graver(code, gate_code(session.run)) : code;
+}
+
+}  // namespace trainbench

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "reports/run.h"
+
+namespace trainbench {
+
+inline constexpr double default_drift = 0.10;
+
+// Fills the comparisons, summary and differences of `out` from two separate runs, matching rows
+// on key and back end. `drift` is how much a machine's speed may change between runs, as a
+// fraction. Throws RunFileError if a workload was defined differently in the two.
+void compare_runs(const Run& baseline, const Run& candidate, double drift, Run& out);
+
+}  // namespace trainbench
