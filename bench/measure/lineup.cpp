@@ -2,11 +2,18 @@
 
 namespace trainbench {
 
-Lineup::~Lineup() {
-  for (const auto& [contender, worker] : workers_) {
+Lineup::~Lineup() { dismiss(true); }
+
+void Lineup::end_generation() { dismiss(false); }
+
+void Lineup::dismiss(bool probes_too) {
+  std::erase_if(workers_, [&](const auto& seat) {
+    const auto& [contender, worker] = seat;
+    if (contender->entry.is_probe() && !probes_too) return false;
     std::error_code ignored;
     if (worker && !arena_.settings.keep_jobs) remove_all(worker->folder(), ignored);
-  }
+    return true;
+  });
 }
 
 Worker& Lineup::worker(const Contender& contender) {

@@ -20,7 +20,7 @@ struct Arena {
   }
 };
 
-// The worker processes of one generation at one thread count.
+// The worker processes at one thread count.
 class Lineup {
  public:
   Lineup(Arena& arena, int threads) : arena_(arena), threads_(threads) {}
@@ -32,8 +32,12 @@ class Lineup {
   Worker& worker(const Contender& contender);
   // Ends a worker that failed, and keeps its log. The next case gets a fresh one.
   void retire(const Contender& contender);
+  // Ends the back ends' workers. Probes stay, since the memory probe's buffer is slow to fill.
+  void end_generation();
 
  private:
+  void dismiss(bool probes_too);
+
   Arena& arena_;
   int threads_;
   std::map<const Contender*, std::unique_ptr<Worker>> workers_;

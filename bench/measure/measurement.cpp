@@ -45,7 +45,9 @@ class Measurement {
         live_count_(std::ranges::count(contenders, Status::ok, &Contender::status)),
         arena_{cpu, settings},
         schedule_(schedule),
-        run_(run) {}
+        run_(run) {
+    memory_probe_.variables["TRAINBENCH_CACHE_BYTES"] = std::to_string(cpu.cache_bytes);
+  }
 
   void measure_all(std::span<const Task> tasks) {
     for (const Task& task : tasks) {
@@ -123,7 +125,7 @@ class Measurement {
     for (int generation = 1, heats_run = 1; heats_run > 0; ++generation) {
       heats_run = 0;
       for (const int threads : arena_.settings.threads) {
-        Lineup lineup(arena_, threads);
+        Lineup& lineup = lineups_.try_emplace(threads, arena_, threads).first->second;
         for (BatchEntry& entry : batch) {
           const auto heat = std::ranges::find(entry.heats, threads, &Heat::threads);
           if (heat == entry.heats.end() || !heat->is_live()) continue;
@@ -136,6 +138,7 @@ class Measurement {
                           (schedule_.share_done(heat->standing()) - schedule_.share_done(before));
           ++heats_run;
         }
+        lineup.end_generation();
       }
     }
   }
@@ -205,6 +208,7 @@ class Measurement {
   Contender peak_probe_ = probe_contender("peak-fma");
   Contender memory_probe_ = probe_contender("peak-memory");
   std::optional<Job> probe_job_;
+  std::map<int, Lineup> lineups_;  // by thread count
   Ceilings ceilings_;
   Progress progress_;
   double total_weight_ = 0;

@@ -1,9 +1,8 @@
 // Probes of the machine's ceilings. They take part in the rounds as a back end does, but compute
 // no case; `work_per_run` says how many FLOPs or bytes a run is.
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 
 #include "kernels/backend.h"
@@ -63,8 +62,12 @@ class PeakBackend : public Backend {
   std::unique_ptr<Plan> memory_plan() {
     constexpr std::size_t slice = 1 << 19;
     if (buffers_.empty()) {
-      const auto bytes = static_cast<std::size_t>(
-          std::clamp(4 * sysconf(_SC_LEVEL3_CACHE_SIZE), 128L << 20, 512L << 20));
+      // From the driver, since sysconf() gives the sum of all of an AMD processor's caches.
+      const char* cache = std::getenv("TRAINBENCH_CACHE_BYTES");
+      const std::size_t cache_bytes = cache != nullptr ? std::stoul(cache) : 0;
+      constexpr int cores_per_cache = 8;
+      const int caches = (options_.threads + cores_per_cache - 1) / cores_per_cache;
+      const auto bytes = std::clamp<std::size_t>(4 * cache_bytes * caches, 64 << 20, 768 << 20);
       const std::size_t slices = bytes / sizeof(float) / slice / options_.threads + 1;
       buffers_.resize(options_.threads);
       // Each thread touches its own first, which places it on that thread's memory node.
