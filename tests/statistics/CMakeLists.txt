@@ -1,0 +1,1 @@
+trainbench_add_tests(statistics_tests GLOB *.cpp LINK trainbench_reports)

@@ -1,0 +1,107 @@
+// A back end that answers with the reference, and on GEMM misbehaves as FAULT says.
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <future>
+#include <iostream>
+#include <mutex>
+#include <thread>
+
+#include "kernels/backend.h"
+
+namespace trainbench {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string chosen_fault() {
+  const char* fault = std::getenv("FAULT");
+  return fault != nullptr ? fault : "";
+}
+
+class FaultyPlan : public Plan {
+ public:
+  FaultyPlan(const Case& one, const Tensors& inputs, std::string fault) : fault_(std::move(fault)) {
+    for (const auto& [name, expectation] : expect(one, inputs)) {
+      right_[name].shape = expectation.shape;
+      right_[name].data.assign(expectation.want.begin(), expectation.want.end());
+    }
+    outputs_ = right_;
+  }
+
+  void run() override {
+    ++runs_;
+    if (fault_ == "crash" || (fault_ == "crash-later" && runs_ == 3)) {
+      std::cerr << "about to crash\n";
+      std::raise(SIGSEGV);
+    }
+    if (fault_ == "hang") pause();
+    if (fault_ == "throw") throw std::runtime_error("the device fell off the bus");
+    if (fault_ == "noise") std::cout << "{\"status\": \"ok\", \"seconds\": 1e-9}\n" << std::flush;
+    if (fault_ == "first-run-only" && runs_ > 1) return;
+    if (fault_.starts_with("late")) {
+      wait();  // as on a stream, runs do not overlap
+      pending_ = std::async(std::launch::async, [this] { work(fault_ == "late" ? 5ms : 2s); });
+    } else {
+      work(fault_ == "slow" ? 20ms : 1ms);
+    }
+  }
+
+  void wait() override {
+    if (pending_.valid() && fault_ != "late-without-wait") pending_.wait();
+  }
+
+  void poison_outputs() override {
+    const std::scoped_lock lock(mutex_);
+    for (auto& [name, tensor] : outputs_) tensor.data.assign(tensor.data.size(), NAN);
+  }
+
+  Tensors outputs() override {
+    const std::scoped_lock lock(mutex_);
+    return outputs_;
+  }
+
+  PlanFacts facts() const override { return {"reference"}; }
+
+ private:
+  void work(std::chrono::milliseconds duration) {
+    std::this_thread::sleep_for(duration);
+    const std::scoped_lock lock(mutex_);
+    outputs_ = right_;
+    if (fault_ == "wrong") outputs_.begin()->second.data[0] += 0.01F;
+  }
+
+  std::string fault_;
+  Tensors right_;
+  std::mutex mutex_;
+  Tensors outputs_;
+  int runs_ = 0;
+  std::future<void> pending_;
+};
+
+class FaultyBackend : public Backend {
+ public:
+  BackendFacts facts() const override { return {}; }
+
+  std::unique_ptr<Plan> plan(const Case& one, const Tensors& inputs) override {
+    if (one.math != Math::f32) throw Unsupported("has only f32");
+    const bool misbehaves = std::holds_alternative<Gemm>(one.problem);
+    return std::make_unique<FaultyPlan>(one, inputs, misbehaves ? chosen_fault() : "");
+  }
+
+  std::unique_ptr<Learner> learner(const Case& /*one*/, const Tensors& /*parameters*/,
+                                   Index /*infer_rows*/) override {
+    throw Unsupported("does not train");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const BackendOptions& /*options*/) {
+  if (chosen_fault() == "crash-at-start") std::raise(SIGILL);
+  return std::make_unique<FaultyBackend>();
+}
+
+}  // namespace trainbench
