@@ -27,3 +27,6 @@ if(TARGET trainbench_cuda)
   trainbench_add_tests(cuda_gpu_tests GLOB nvidia/*.cpp ${cudnn_tests}
     LINK cuda_device_tests trainbench_cuda)
 endif()
+
+add_test(NAME CudaScripts.ChooseFindAndRefuseToolkits
+  COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.sh" "${CMAKE_COMMAND}")

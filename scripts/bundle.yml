@@ -1,0 +1,7 @@
+name: trainbench-bundle
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - patchelf
+  - xz
