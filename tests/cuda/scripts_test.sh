@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # How set-up, the configure and gpu-check meet toolkits, drivers and libraries, with stand-ins.
 #   scripts_test.sh CMAKE
+# shellcheck disable=SC2329  # expect() calls the functions
 set -euo pipefail
 cmake=$1
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -26,7 +27,7 @@ stand_in() {
 }
 
 # choose DRIVERS_CUDA CAPABILITY [INSTALLER]: twice, on a machine with no toolkit.
-# shellcheck disable=SC2034,SC2154,SC2329  # setup.sh uses and sets them
+# shellcheck disable=SC2034,SC2154  # setup.sh uses and sets them
 choose() (
   stand_in nvidia-smi "if ((\$#)); then echo $2; else echo '| Driver Version: 1 CUDA Version: $1 |'; fi"
   stand_in micromamba "${3:-mkdir \"\$4\"; cat \"\$6\" >&3}"

@@ -33,10 +33,12 @@ struct PreparePolicy {
     const float squares = sum(block, whole(0, batch), [&](Index i) {
       return (advantages[i] - mean) * (advantages[i] - mean);
     });
-    const float log_normaliser = sum(block, whole(0, log_std_count), [&](Index i) {
+    const float log_std_sum = sum(block, whole(0, log_std_count), [&](Index i) {
       inverse_std[i] = expf(-log_std[i]);
-      return log_std[i] + half_log_two_pi;
+      return log_std[i];
     });
+    // The large constant comes last, since an error here scales every sample's ratio alike.
+    const float log_normaliser = log_std_sum + static_cast<float>(log_std_count) * half_log_two_pi;
     once(block, [&] { *constants = {mean, advantage_scale(squares, batch), log_normaliser}; });
   }
 };

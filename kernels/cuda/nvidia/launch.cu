@@ -23,7 +23,8 @@ __global__ void __launch_bounds__(block_threads) run_blocks(const OneKernel kern
   kernel(CudaBlock{blockIdx.x, gridDim.x, shared});
 }
 
-// The runtime knows a kernel by this address. Early CUDA 12 has no overload that takes the function.
+// The runtime knows a kernel by this address. Early CUDA 12 has no overload that takes the
+// function.
 template <class OneKernel>
 const void* entry_point() {
   void (*const function)(OneKernel) = run_blocks<OneKernel>;
