@@ -59,6 +59,15 @@ TEST_P(OddShapes, AreRightOnEveryBackend) {
 
 INSTANTIATE_TEST_SUITE_P(, OddShapes, testing::Range(0, 3));
 
+TEST(Backends, AreRightOnIllConditionedPpo) {
+  for (const char* seed : {"4", "6"}) {
+    expect_all_right({"--seed", seed, "--threads", "1", "--case",
+                      "ppo:obs=2,act=259,hidden=3,batch=5,updates=1,entropy_coef=0.01", "--case",
+                      "ppo:3dball,adam_eps=1e-8", "--case", "ppo:halfcheetah,lr=1e-6"},
+                     3);
+  }
+}
+
 TEST(Backends, AreRightOnTheDefaultSuite) { expect_all_right({"--seed", "7"}, 12); }
 
 }  // namespace

@@ -18,6 +18,8 @@ std::vector<std::filesystem::path> vector_files() {
 Command bench_command(const std::vector<std::string>& arguments, const Environment& extra) {
   Command command{{build_folder() / "bin/bench"}};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  // Tests run side by side, where idle threads that spin only slow the others.
+  command.environment["OMP_WAIT_POLICY"] = "passive";
   for (const auto& [name, value] : extra) command.environment[name] = value;
   return command;
 }

@@ -72,10 +72,12 @@ double truncated(double value) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & ~dropped);
 }
 
-Disturbance worst_rounding(Math math) {
-  if (math == Math::tf32) return {truncated<10>, 1e-3, 1e-3, true};
-  if (math == Math::bf16) return {truncated<7>, 8e-3, 8e-3, true};
-  return {nullptr, 0, 1e-5, true};
+Disturbance worst_rounding(const Ppo& ppo, Math math) {
+  // A log-probability is a float32 sum over the actions, and its absolute error scales the ratio.
+  const double of_sum = 0x1p-26 * std::sqrt(static_cast<double>(ppo.act));
+  if (math == Math::tf32) return {truncated<10>, 1e-3, 1e-3, true, of_sum};
+  if (math == Math::bf16) return {truncated<7>, 8e-3, 8e-3, true, of_sum};
+  return {nullptr, 0, 1e-5, true, of_sum};
 }
 
 // The range of settings in which float32 is known to meet the fixed limits.
@@ -88,7 +90,7 @@ bool is_well_conditioned(const Ppo& ppo, Math math) {
 Expectations with_limits(Expectations outputs, const Ppo& ppo, Math math, const Tensors& inputs) {
   Expectations disturbed;
   if (!is_well_conditioned(ppo, math)) {
-    disturbed = run_ppo_reference(ppo, inputs, worst_rounding(math));
+    disturbed = run_ppo_reference(ppo, inputs, worst_rounding(ppo, math));
   }
   for (auto& [name, output] : outputs) {
     const bool is_delta = name.starts_with("delta.");
