@@ -1,6 +1,6 @@
 # Finds cuDNN under CUDNN_ROOT, in the toolkit, in the system, or among the pip wheels of python3.
-# Sets BENCH_CUDNN_VERSION and the target trainbench::cudnn, or neither. The worker loads the library
-# at run time, so the target gives the headers and a run path, and links nothing.
+# Sets BENCH_CUDNN_VERSION, BENCH_CUDNN_FOLDER and the target trainbench::cudnn, or none. The worker
+# loads the library at run time, so the target gives only the headers and a run path.
 function(trainbench_find_cudnn)
   string(REGEX MATCH "^[0-9]+" cuda_major "${BENCH_CUDA_VERSION}")
   execute_process(OUTPUT_VARIABLE wheel ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE

@@ -4,6 +4,7 @@
 # CMake 3.25.2 it cannot ask nvcc for C++20. Its usual settings still apply: CMAKE_CUDA_COMPILER,
 # _HOST_COMPILER, _ARCHITECTURES, _FLAGS and _COMPILER_LAUNCHER, and CUDAToolkit_ROOT.
 #
+# Sets BENCH_NVCC if there is one.
 # Sets BENCH_CUDA_UNAVAILABLE to the reason, with the failed check's words in BENCH_CUDA_OUTPUT; or
 # else BENCH_CUDA_VERSION, BENCH_CUDA_CODE, BENCH_CUDA_HOST_COMPILER and the target trainbench::cuda.
 

@@ -87,7 +87,14 @@ std::string architecture(const Version& capability) {
 
 Values newest_compiler_values(const std::string& name, const Version& newest) {
   Values values{{"newest_" + name, newest.text}};
-  if (name == "msvc") values["msvc_toolset"] = fmt::format("14.{}", newest.part(1));
+  if (name != "msvc") return values;
+  // nvcc's limits lie at the end of a decade, which a Visual Studio's toolsets may not reach.
+  int minor = newest.part(1);
+  for (const VisualStudioRow& row : tables().visual_studio) {
+    const int last = row.last_msvc.part(1);
+    if (last / 10 == minor / 10) minor = std::min(minor, last);
+  }
+  values["msvc_toolset"] = fmt::format("14.{}", minor);
   return values;
 }
 

@@ -34,7 +34,9 @@ struct Node {
   std::string spelling(std::string_view expected) const {
     if (value.is_number()) return value.dump();
     if (!value.is_string()) refuse(expected);
-    return std::string(trim(plain_text(value.get_ref<const std::string&>())));
+    std::string line = plain_text(value.get_ref<const std::string&>());
+    std::ranges::replace(line, '\n', ' ');
+    return std::string(trim(line));
   }
 };
 

@@ -36,6 +36,9 @@ std::string plain_text(std::string_view text) {
       plain += '\n';
     } else if (letter == '\t') {
       plain += ' ';
+    } else if (letter == '\xC2' && bytes[at + 1] == '\xA0') {
+      plain += ' ';
+      ++at;
     } else if (static_cast<unsigned char>(letter) >= ' ' && letter != '\x7f') {
       plain += letter;
     }

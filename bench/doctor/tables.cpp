@@ -49,7 +49,8 @@ void load_versions(Tables& loaded) {
   loaded.windows_toolkits = text_at(file, "windows_toolkits");
   for (const Row& row : file.at("visual_studio")) {
     loaded.visual_studio.push_back({version_at(row, "version").value(), text_at(row, "year"),
-                                    text_at(row, "folder"), text_at(row, "customizations")});
+                                    version_at(row, "last_msvc").value(), text_at(row, "folder"),
+                                    text_at(row, "customizations")});
   }
 }
 

@@ -39,6 +39,7 @@ struct CudnnRow {
 struct VisualStudioRow {
   Version version;
   std::string year;
+  Version last_msvc;
   std::string folder;
   std::string customizations;
 };

@@ -116,6 +116,7 @@ TEST(DoctorExplain, SeesThroughTheFormOfALog) {
                        "vs-integration-missing",
                        {"Line 3 says: \"No CUDA toolset found\""}},
                       {"  NO CUDA\r\n     TOOLSET FOUND", "vs-integration-missing"},
+                      {"No\u00A0CUDA toolset found", "vs-integration-missing"},
                       {utf16, "vs-integration-missing", {"Line 2"}},
                   });
   const auto findings =

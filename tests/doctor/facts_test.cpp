@@ -50,6 +50,7 @@ TEST(DoctorFacts, ReadsWhatPeopleType) {
           {"\"threads\": \"4\", // a comment\r\n \"cpu\": {\"cores\": 2.0}", "threads-over-quota?"},
           {R"("facts": {"driver": {"error": 34}}, "findings": [])", "driver-stub"},
           {R"("driver": {"eror": 34})", "(unknown-fact)", {"driver.eror", "'error'"}},
+          {R"("host_compiler": {"name": "gcc.", "version": 14})", "(unknown-fact)", {"'gcc'?"}},
           {"", ""},
       });
   EXPECT_EQ(parse_facts("\xEF\xBB\xBF{\"os\": \"WSL2\"}").os, "wsl");

@@ -113,6 +113,16 @@ TEST(DoctorLive, AProbeThatHangsOrCrashesIsAFinding) {
   }
 }
 
+TEST(DoctorLive, AWorkerThatFailsIsNotCalledOk) {
+  const TemporaryFolder place;
+  put_file(place.path() / "libexec/trainbench/manifest.json",
+           R"({"backends": [{"name": "onednn", "worker": "/bin/false"}]})");
+  const BenchResult result = doctor_json({"--backend", "onednn@" + place.path().string()});
+  EXPECT_EQ(result.exit_code, 4);
+  EXPECT_EQ(alarms(result.json()), Names{"backend-failed"});
+  EXPECT_EQ(result.json()["facts"]["backends"][0]["status"], "failed");
+}
+
 TEST(DoctorLive, MoreThreadsThanTheAffinityMaskAllows) {
   const BenchResult result =
       run_under({"taskset", "-c", std::to_string(this_cpu().allowed[0])},

@@ -164,7 +164,7 @@ TEST(DoctorRules, Toolkits) {
            {"clang++-17"}},
           {R"("toolkit": {"nvcc": "13.1"}, "host_compiler": {"name": "msvc", "version": "19.50"})",
            "host-compiler-unsupported",
-           {"-T version=14.49"}},
+           {"-T version=14.44"}},
           {R"("toolkit": {"nvcc": "13.0"}, "host_compiler": {"name": "msvc", "version": "19.16"})",
            "host-compiler-unsupported",
            {"19.20 or later"}},

@@ -88,7 +88,11 @@ void prove(const std::vector<Contender>& contenders, const Cpu& cpu, Settings se
     for (const Result& row : run.results) {
       if (row.backend == build.name && (!gravest || weight(&row) > weight(gravest))) gravest = &row;
     }
-    if (gravest && !build.status) record_outcome(build, gravest->status, gravest->reason);
+    if (!gravest || build.status) continue;
+    const auto kept = std::ranges::find(run.findings, "jobs-kept", &Finding::id);
+    const bool has_logs = kept != run.findings.end() && !gravest->reproduce.empty();
+    record_outcome(build, gravest->status,
+                   gravest->reason + (has_logs ? "; " + kept->message : ""));
   }
 }
 

@@ -77,7 +77,7 @@ void probe_driver(nlohmann::json& facts) {
   const SharedLibrary driver({"libcuda.so.1"});
   facts["driver"]["library"] = driver ? nlohmann::json(driver.path()) : nlohmann::json();
   if (!driver) return;
-  const bool file_has_version = std::atoi(driver.file_version().c_str()) >= 100;
+  const bool file_has_version = std::strtol(driver.file_version().c_str(), nullptr, 10) >= 100;
   if (file_has_version) facts["driver"]["version"] = driver.file_version();
   if (int cuda = 0; driver.call("cuDriverGetVersion", &cuda) == 0 && cuda > 0) {
     facts["driver"]["cuda"] = cuda;

@@ -52,7 +52,7 @@ void add_sublibraries(nlohmann::json& cudnn) {
     const std::string version = library.file_version();
     if (std::ranges::count(version, '.') >= 2) {
       cudnn["sublibraries"][part] = version;
-    } else if (packed != nullptr && *packed >> 16 == std::atoi(version.c_str())) {
+    } else if (packed != nullptr && *packed >> 16 == std::strtol(version.c_str(), nullptr, 10)) {
       cudnn["sublibraries"][part] = dotted(*packed >> 16, *packed >> 8 & 255, *packed & 255);
     }
   }
@@ -81,7 +81,7 @@ nlohmann::json query_nccl(const SharedLibrary& library) {
   std::ifstream(library.path(), std::ios::binary).read(head.data(), std::ssize(head));
   const std::string mark = "+cuda";
   if (const std::size_t at = head.find(mark);
-      at != std::string::npos && std::atoi(&head[at + mark.size()]) > 0) {
+      at != std::string::npos && std::strtol(&head[at + mark.size()], nullptr, 10) > 0) {
     nccl["cuda"] = head.substr(at + mark.size(), 8).c_str();
   }
   return nccl;

@@ -4,6 +4,7 @@
 
 #include "bench/doctor/compatibility.h"
 #include "bench/doctor/rules/rules.h"
+#include "workloads/input_error.h"
 #include "workloads/text.h"
 
 namespace trainbench::doctor {
@@ -13,6 +14,12 @@ void judge_host_compiler(Diagnosis& diagnosis) {
   const MachineFacts& facts = diagnosis.facts;
   const Compiler& compiler = facts.host_compiler;
   if (!compiler.name || !compiler.version) return;
+  if (const Names known{"gcc", "clang", "apple-clang", "msvc"};
+      std::ranges::count(known, *compiler.name) == 0) {
+    diagnosis.raise({"unknown-fact", Severity::note,
+                     fmt::format("The host compiler '{}' is unknown{}", excerpt(*compiler.name),
+                                 did_you_mean(*compiler.name, known))});
+  }
   const auto& nvcc = facts.toolkit.nvcc;
   // A back end that is built already is not stopped; the next build is.
   const bool built = std::ranges::any_of(facts.backends,

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's.
@@ -11,7 +12,7 @@ extern "C" {
 
 int cuDriverGetVersion(int* version) {
   const char* reported = std::getenv("FAKE_DRIVER_CUDA");
-  *version = reported ? std::atoi(reported) : 99000;
+  *version = reported ? std::stoi(reported) : 99000;
   return 0;
 }
 
