@@ -29,7 +29,7 @@ BenchResult run_bench(const std::vector<std::string>& arguments, const Environme
   Command command = bench_command(arguments, extra);
   // Job folders that a failure leaves behind go with the working folder.
   if (!extra.contains("TMPDIR")) command.environment["TMPDIR"] = folder.path();
-  command.arguments.insert(command.arguments.begin(), {"env", "--chdir", folder.path()});
+  command.arguments.insert(command.arguments.begin(), {"/usr/bin/env", "--chdir", folder.path()});
   return {run_command(command, 500)};
 }
 

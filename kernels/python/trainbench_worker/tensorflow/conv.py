@@ -33,7 +33,10 @@ class ConvPlan(OperationPlan):
             getattr(tf.raw_ops, kernel + suffix)
             for suffix in ("", "BackpropInput", "BackpropFilter")
         )
-        geometry = padding(conv) | {"strides": [1, *conv.stride, 1], "dilations": [1, *conv.dilation, 1]}
+        geometry = padding(conv) | {
+            "strides": [1, *conv.stride, 1],
+            "dilations": [1, *conv.dilation, 1],
+        }
 
         def convolve(operands: Operands) -> Operands:
             x, w, dy = map(operands.get, ("x", "w", "dy"))
@@ -71,7 +74,7 @@ def padding(conv: Conv) -> dict[str, Any]:
 
 def plan_conv(conv: Conv, inputs: Tensors) -> Plan:
     operands = resident({name: array.transpose(axes_of(name)) for name, array in inputs.items()})
-    # The depthwise kernels ignore a dilation without a word.
+    # The depthwise kernels are for dense filters and equal strides.
     is_depthwise = conv.groups == conv.x_shape[1] > 1 and conv.dilation == (1, 1)
     return fastest_that_runs(
         ConvPlan(mode, conv, operands, is_depthwise and conv.stride[0] == conv.stride[1])

@@ -1,0 +1,178 @@
+"""What the driver's checks cannot see: failures, poison, choices, and the learners' own calls."""
+
+import json
+import os
+import sys
+import tempfile
+import unittest
+from importlib.util import find_spec
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import numpy as np
+
+from trainbench_worker import protocol
+from trainbench_worker.case import read_case
+from trainbench_worker.fastest import fastest
+from trainbench_worker.learner import Minibatch, ParameterLayout, split_minibatches
+from trainbench_worker.tensor_file import read_tensors, write_tensors
+
+VECTORS = Path(__file__).parents[1] / "vectors"
+START = {"request": "start", "threads": 1, "device": 0}
+# Those of ppo-tanh.json.
+PPO_FIELDS = (
+    "hidden=9x7 batch=13 updates=3 activation=tanh head=gaussian lr=3e-4 clip=0.2 value_coef=0.5 "
+    "value_clip=0 entropy_coef=0 max_grad_norm=0.5 adam_eps=1e-5"
+)
+
+
+def case_of(workload, fields):
+    pairs = (field.split("=") for field in f"math=f32 data=resident {fields}".split())
+    return read_case({"workload": workload, "fields": dict(pairs)})
+
+
+def vectors(name, part):
+    entries = json.loads((VECTORS / f"{name}.json").read_text())[part]
+    return {key: np.float32(one["data"]).reshape(one["shape"]) for key, one in entries.items()}
+
+
+def greeting(variant):
+    with mock.patch.dict(os.environ, TRAINBENCH_VARIANT=variant):
+        return protocol.Conversation().answer(START)
+
+
+class Plumbing(unittest.TestCase):
+    def test_tensors_survive_a_file_whatever_their_strides(self):
+        tensors = {"b": np.float32([[1, 2, 3], [4, np.nan, 6]]).T, "a": np.float32([7])}
+        with tempfile.TemporaryDirectory() as folder:
+            write_tensors(Path(folder, "file"), tensors)
+            np.testing.assert_equal(read_tensors(Path(folder, "file")), tensors)
+
+    def test_absent_framework_is_skipped_with_the_fix(self):
+        with mock.patch.dict(sys.modules, tensorflow=None):
+            reply = greeting("tensorflow")
+        self.assertEqual(reply["status"], "skipped")
+        self.assertIn(f"{sys.executable} has no tensorflow: install tensorflow", reply["reason"])
+
+    def test_unknown_workload_is_skipped(self):
+        with self.assertRaisesRegex(protocol.UnsupportedError, "no allreduce workload"):
+            case_of("allreduce", "")
+
+    def test_request_out_of_turn_fails(self):
+        with mock.patch("traceback.print_exc"):
+            reply = protocol.Conversation().answer({"request": "time", "runs": 1})
+        self.assertEqual(reply["status"], "failed")
+
+    def test_fastest_forgives_a_slow_first_run(self):
+        clock = [0.0]
+
+        def plan(*seconds):
+            costs = iter(seconds)
+            return SimpleNamespace(run_and_wait=lambda: clock.append(clock[-1] + next(costs)))
+
+        plans = [plan(2, 2), plan(9, 1), plan(3, 3)]
+        self.assertIs(fastest(plans, lambda: clock[-1]), plans[1])
+
+    def test_layout_keeps_round_sizes_aligned(self):
+        layout = ParameterLayout({"a": np.zeros(3), "b": np.zeros((8, 8)), "c": np.zeros(48)})
+        self.assertEqual(list(layout.shapes), ["b", "c", "a"])
+
+
+class FrameworkTests:
+    """For a class that has a `backend`."""
+
+    def test_learner_takes_the_steps_of_the_vectors(self):
+        inputs, expected = vectors("ppo-tanh", "inputs"), vectors("ppo-tanh", "expected")
+        initial = {name: one for name, one in inputs.items() if name not in Minibatch._fields}
+        learner = self.backend.learner(case_of("ppo", PPO_FIELDS), initial)
+        first, *others = split_minibatches(inputs)
+        learner.update(first)
+        for minibatch in others:
+            learner.gradient(minibatch)
+            learner.apply()
+        final = learner.parameters()
+        for name, start in initial.items():
+            want = expected["delta." + name]
+            self.assertLess(np.linalg.norm(final[name] - start - want), 2e-3 * np.linalg.norm(want))
+
+        def network(role, x):
+            for layer in range(3):
+                x = x @ final[f"{role}.{layer}.weight"].T + final[f"{role}.{layer}.bias"]
+                x = np.tanh(x) if layer < 2 else x
+            return x
+
+        for rows in (first.observations, first.observations[:1]):
+            policy, values = learner.infer(rows)
+            np.testing.assert_allclose(policy, network("actor", rows), atol=1e-5)
+            np.testing.assert_allclose(values, network("critic", rows)[:, 0], atol=1e-5)
+
+    def test_poison_lasts_until_the_next_run(self):
+        for name, case in [
+            ("gemm-plain", case_of("gemm", "ta=0 tb=0")),
+            ("ppo-tanh", case_of("ppo", PPO_FIELDS)),
+        ]:
+            plan = self.backend.plan(case, vectors(name, "inputs"))
+            plan.run()
+            first = plan.outputs()
+            plan.poison_outputs()
+            self.assertTrue(all(np.isnan(one).all() for one in plan.outputs().values()))
+            plan.run()
+            np.testing.assert_equal(plan.outputs(), first)
+
+    def test_tf32_is_refused_and_not_replaced(self):
+        with self.assertRaises(protocol.UnsupportedError):
+            self.backend.plan(case_of("gemm", "ta=0 tb=0 math=tf32"), {})
+
+    def test_facts_name_a_real_file_and_no_gpu(self):
+        self.assertTrue(Path(self.backend.libraries()[0].path).is_file())
+        self.assertNotIn("device", self.backend.details())
+
+
+@unittest.skipUnless(find_spec("torch"), "needs PyTorch")
+class Torch(FrameworkTests, unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        from trainbench_worker.pytorch.backend import make_backend
+
+        cls.backend = make_backend("torch", 1, 0)
+
+    def test_threads_are_honoured(self):
+        self.assertEqual(sys.modules["torch"].get_num_threads(), 1)
+
+    def test_cpu_build_cannot_be_torch_cuda(self):
+        with mock.patch("torch.version.cuda", None):
+            self.assertIn("built without CUDA", greeting("torch-cuda")["reason"])
+
+    def test_compiling_needs_a_compiler(self):
+        with mock.patch.dict(os.environ, CXX="no-such-compiler"):
+            self.assertIn("install g++", greeting("torch-compile")["reason"])
+
+    def test_bf16_rounds_the_products(self):
+        with mock.patch("trainbench_worker.pytorch.device.has_bf16_kernels", lambda: True):
+            for name, output, case in [
+                ("gemm-plain", "c", case_of("gemm", "ta=0 tb=0 math=bf16")),
+                ("ppo-tanh", "moment.critic.0.weight", case_of("ppo", PPO_FIELDS + " math=bf16")),
+            ]:
+                plan = self.backend.plan(case, vectors(name, "inputs"))
+                plan.run()
+                want = vectors(name, "expected")[output]
+                error = np.linalg.norm(plan.outputs()[output] - want) / np.linalg.norm(want)
+                self.assertTrue(3e-4 < error < 3e-2, error)
+
+
+@unittest.skipUnless(find_spec("tensorflow"), "needs TensorFlow")
+class TensorFlow(FrameworkTests, unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        from trainbench_worker.tensorflow.backend import make_backend
+
+        cls.backend = make_backend("tensorflow", 1, 0)
+
+    def test_mode_can_be_fixed(self):
+        for mode in ("eager", "graph", "xla"):
+            with mock.patch.dict(os.environ, TRAINBENCH_TF_MODE=mode):
+                plan = self.backend.plan(case_of("ppo", PPO_FIELDS), vectors("ppo-tanh", "inputs"))
+            self.assertTrue(plan.facts.kernel.startswith(mode))
+            want = vectors("ppo-tanh", "expected")["loss"]
+            np.testing.assert_allclose(plan.outputs()["loss"], want, rtol=3e-5)
