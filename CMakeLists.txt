@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(trainbench VERSION 0.1.0 LANGUAGES CXX)
 
 set(BENCH_CUSTOM_FLAGS "" CACHE STRING "Compiler flags of eigen-custom, such as -march=native")
+option(CMAKE_UNITY_BUILD "Compile sources in batches, which is several times faster" ON)
 option(BENCH_WERROR "Treat compiler warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests, if GoogleTest and RapidCheck are found" ON)
 
