@@ -5,3 +5,11 @@ target_include_directories(trainbench_workloads SYSTEM PUBLIC "${BOOST_HEADERS}"
 
 file(GLOB suites CONFIGURE_DEPENDS suites/*.txt)
 trainbench_embed(trainbench_workloads suites.inc ${suites})
+
+# The importers are a library of their own, which keeps yaml-cpp out of the workers.
+get_target_property(sources trainbench_workloads SOURCES)
+list(FILTER sources EXCLUDE REGEX "/workloads/shapes/[^/]*$")
+set_property(TARGET trainbench_workloads PROPERTY SOURCES ${sources})
+find_package(yaml-cpp REQUIRED)
+trainbench_add_library(trainbench_shapes UNTIMED GLOB shapes/*.cpp LINK trainbench_workloads
+  $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)

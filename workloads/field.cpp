@@ -4,19 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "workloads/input_error.h"
 #include "workloads/text.h"
 
 namespace trainbench {
 namespace {
-
-template <class Number>
-bool read_number(std::string_view text, Number& value) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 std::vector<Index> read_sizes(std::string_view text, Index least) {
   std::vector<Index> sizes;
@@ -32,6 +25,14 @@ Index read_size(std::string_view text, Index least, Index most) {
     throw InputError(fmt::format("expected a whole number from {} to {}", least, most));
   }
   return value;
+}
+
+Index read_named_size(std::string_view name, std::string_view text, Index least, Index most) {
+  try {
+    return read_size(text, least, most);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} is '{}': {}", name, excerpt(text), error.what()));
+  }
 }
 
 Field size_field(std::string key, Index& value, Index least, Index most) {

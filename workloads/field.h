@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -25,8 +26,18 @@ struct Field {
 inline constexpr Index max_size = 2'147'483'647;  // BLAS libraries take sizes as int
 inline constexpr Index max_layers = 64;
 
+// Whether the whole text is a number.
+template <class Number>
+bool read_number(std::string_view text, Number& value) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
 // Throws InputError, saying what is expected.
 Index read_size(std::string_view text, Index least = 1, Index most = max_size);
+// The same, with the name and the text in the message.
+Index read_named_size(std::string_view name, std::string_view text, Index least = 1,
+                      Index most = max_size);
 
 // A value below `least` stands for "not given".
 Field size_field(std::string key, Index& value, Index least = 1, Index most = max_size);

@@ -1,7 +1,5 @@
 #include "workloads/suites.h"
 
-#include <fmt/format.h>
-
 #include "workloads/input_error.h"
 #include "workloads/text.h"
 
@@ -17,18 +15,16 @@ constexpr SuiteFile suite_files[] = {
 #include "suites.inc"
 };
 
+std::string_view suite_text(std::string_view name) {
+  std::vector<std::string> names;
+  for (const SuiteFile& file : suite_files) {
+    if (file.name == lower_case(name)) return file.text;
+    names.emplace_back(file.name);
+  }
+  throw InputError(unknown_name("suite", name, names));
+}
+
 }  // namespace
-
-CountedCase parse_counted_case(std::string_view text) {
-  constexpr std::string_view marker = " count=";
-  const std::size_t at = text.rfind(marker);
-  if (at == std::string_view::npos) return {parse_case(text)};
-  return {parse_case(text.substr(0, at)), read_size(text.substr(at + marker.size()))};
-}
-
-std::string spell(const CountedCase& counted) {
-  return spell(counted.one) + (counted.count == 1 ? "" : fmt::format(" count={}", counted.count));
-}
 
 std::vector<SuiteSummary> list_suites() {
   std::vector<SuiteSummary> suites;
@@ -39,18 +35,13 @@ std::vector<SuiteSummary> list_suites() {
 }
 
 std::vector<CountedCase> load_suite(std::string_view name) {
-  std::vector<std::string> names;
-  for (const SuiteFile& file : suite_files) {
-    names.emplace_back(file.name);
-    if (file.name != lower_case(name)) continue;
-    std::vector<CountedCase> cases;
-    for (const std::string_view line : split(file.text, '\n')) {
-      const std::string_view text = split(line, '#')[0];
-      if (!text.empty()) cases.push_back(parse_counted_case(text));
-    }
-    return cases;
+  std::vector<CountedCase> cases;
+  for (const std::string_view line : split(suite_text(name), '\n')) {
+    if (const auto counted = parse_list_line(line)) cases.push_back(*counted);
   }
-  throw InputError(unknown_name("suite", name, names));
+  return cases;
 }
+
+bool suite_has_counts(std::string_view name) { return contains(suite_text(name), " count="); }
 
 }  // namespace trainbench

@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "workloads/shapes/csv_case.h"
+#include "workloads/shapes/csv_rows.h"
+#include "workloads/shapes/formats.h"
+#include "workloads/shapes/limits.h"
+#include "workloads/text.h"
+
+namespace trainbench {
+namespace {
+
+using CsvRow = std::vector<std::string>;
+
+// Whether the column says what is computed, and does not just label or count it.
+bool describes_case(const std::string& key) {
+  return !key.empty() && key != "name" && key != "count";
+}
+
+bool is_header(const CsvRow& row) {
+  std::set<std::string> keys;
+  for (const std::string& title : row) {
+    // A layer may be named "hidden" and have the flag "n", but only a row of data has numbers.
+    if (double number = 0; read_number(title, number)) return false;
+    if (const std::string key = column_key(title); describes_case(key)) keys.insert(key);
+  }
+  return keys.size() >= 2 || keys.contains("case") || keys.contains("preset");
+}
+
+struct TableStart {
+  std::string_view text;  // from the header on
+  Index line = 0;
+  char separator = ',';
+};
+
+std::optional<TableStart> find_header(std::string_view text, bool commented) {
+  for (Index number = 1; number <= max_lines_above_header + 1 && !text.empty(); ++number) {
+    const std::string_view from_here = text;
+    const std::string_view line = take_line(text);
+    if (trim(line).starts_with('#') && !commented) continue;
+    for (const char separator : {',', ';', '\t'}) {
+      try {
+        std::string_view rest = from_here.substr(0, max_line_bytes);
+        if (is_header(take_row(rest, separator))) return TableStart{from_here, number, separator};
+      } catch (const InputError&) {
+        break;  // a title need not be a well-formed row
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+class CsvTable {
+ public:
+  CsvTable(char separator, ShapeCollector& collector)
+      : separator_(separator), collector_(collector) {}
+
+  void read(const CsvRow& row) {
+    const auto first = std::ranges::find_if(row, [](const auto& cell) { return !cell.empty(); });
+    if (first == row.end()) return;
+    // A sheet may hold several tables, one below the other.
+    if (keys_.empty() || (!row[0].starts_with('#') && is_header(row))) return read_header(row);
+    // A row that was commented out keeps its cells; "#1" in a first column is only a label.
+    if (row[0].starts_with('#') && (row.size() < keys_.size() || row[0].starts_with("# "))) return;
+
+    CsvCells cells;
+    bool has_case = false;
+    for (std::size_t i = 0; i < std::max(row.size(), keys_.size()); ++i) {
+      const std::string cell = i < row.size() ? row[i] : "";
+      if (i >= keys_.size() && !cell.empty()) {
+        throw InputError(fmt::format("the row has {} cells, and the header {}; quote any cell that "
+                                     "holds the separator",
+                                     row.size(), keys_.size()));
+      }
+      if (i >= keys_.size() || keys_[i].empty()) continue;
+      cells[keys_[i]] = cell;
+      has_case |= describes_case(keys_[i]) && !cell.empty();
+    }
+    if (is_total(*first)) return collector_.note("a row of totals is left out");
+    if (!has_case) throw Inexpressible(fmt::format("the row '{}' has no sizes", excerpt(*first)));
+    collector_.add(case_of_row(cells, separator_, collector_));
+  }
+
+ private:
+  static bool is_total(std::string_view label) {
+    const std::string word = lower_case(label.substr(0, label.find(':')));
+    return word == "total" || word == "totals" || word == "subtotal" || word == "grand total";
+  }
+
+  void read_header(const CsvRow& titles) {
+    keys_.clear();
+    std::set<std::string> seen;
+    std::string ignored;
+    for (const std::string& title : titles) {
+      const std::string& key = keys_.emplace_back(column_key(title));
+      if (key.empty() && !title.empty()) ignored += (ignored.empty() ? "" : ", ") + title;
+      if (key.empty() || seen.insert(key).second) continue;
+      throw InputError(fmt::format("two columns mean '{}'; rename '{}'", key, excerpt(title)));
+    }
+    if (!ignored.empty()) collector_.note("these columns are ignored: " + excerpt(ignored));
+  }
+
+  char separator_;
+  ShapeCollector& collector_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace
+
+bool has_csv_header(std::string_view text, bool commented) {
+  return find_header(text, commented).has_value();
+}
+
+void read_csv(std::string_view text, ShapeCollector& collector) {
+  std::optional<TableStart> start = find_header(text, false);
+  if (!start) start = find_header(text, true);
+  auto [rest, line, separator] = start.value();
+  CsvTable table(separator, collector);
+  while (!rest.empty()) {
+    const std::string_view before = rest;
+    collector.at_line(line, [&] { table.read(take_row(rest, separator)); });
+    line += std::ranges::count(before.substr(0, before.size() - rest.size()), '\n');
+  }
+}
+
+}  // namespace trainbench

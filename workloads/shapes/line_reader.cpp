@@ -1,0 +1,76 @@
+#include "workloads/shapes/line_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "workloads/shapes/collector.h"
+#include "workloads/shapes/limits.h"
+#include "workloads/text.h"
+
+namespace trainbench {
+
+LineReader::LineReader(std::istream& stream, std::string file)
+    : stream_(stream), file_(std::move(file)) {
+  constexpr std::pair<std::string_view, std::string_view> other_contents[] = {
+      {"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
+      {"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},
+      {"PK\x03\x04", "it is a workbook or a zip archive; save the sheet as CSV"},
+      {"\xd0\xcf\x11\xe0", "it is a workbook; save the sheet as CSV"},
+      {"\x1f\x8b", "it is compressed; pipe it through zcat into --shapes -"}};
+  read_more();
+  for (const auto& [signature, cause] : other_contents) {
+    if (buffer_.starts_with(signature)) throw error_at(file_, 1, cause);
+  }
+}
+
+bool LineReader::read_more() {
+  constexpr std::size_t chunk_bytes = 1 << 16;
+  buffer_.erase(0, start_);
+  start_ = 0;
+  const std::size_t kept = buffer_.size();
+  buffer_.resize(kept + chunk_bytes);
+  stream_.read(buffer_.data() + kept, chunk_bytes);
+  if (stream_.bad()) throw error_at(file_, number_ + 1, "it cannot be read");
+  buffer_.resize(kept + stream_.gcount());
+  return buffer_.size() > kept;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  number_ = (line_feeds_ > 0 ? line_feeds_ : lines_) + 1;
+  std::size_t length = 0;
+  // Until the byte after the line's end is there too, which tells CR from CRLF.
+  do {
+    const char* line = buffer_.data() + start_;
+    const char* end = buffer_.data() + buffer_.size();
+    const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
+    length = std::find_if(line + length, end, ends_line) - line;
+    if (length > max_line_bytes) {
+      throw error_at(file_, number_,
+                     fmt::format("a line may have at most {} MiB", max_line_bytes >> 20));
+    }
+  } while (start_ + length + 1 >= buffer_.size() && read_more());
+
+  const std::string_view rest = std::string_view(buffer_).substr(start_);
+  if (rest.empty()) return std::nullopt;
+  const std::string_view ending = rest.substr(length, rest.substr(length, 2) == "\r\n" ? 2 : 1);
+  start_ += length + ending.size();
+  line_feeds_ += ending.ends_with('\n') ? 1 : 0;
+  ++lines_;
+  return rest.substr(0, length);
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+std::string_view take_word(std::string_view& line) {
+  line = trim(line);
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  line.remove_prefix(word.size());
+  return word;
+}
+
+}  // namespace trainbench
