@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <tuple>
 
 #include "reports/names.h"
@@ -51,27 +50,13 @@ std::vector<std::span<const Result>> rows_by_key(const std::vector<Result>& resu
 }
 
 Summary summarise_paired(const std::vector<RowPair>& pairs, double margin) {
-  // Cases share their generations' processes, so their errors are not independent. Each case's
-  // deviations are therefore summed by generation, which keeps what they have in common.
-  double mean = 0;
-  std::vector<double> deviations;
-  std::size_t fewest = SIZE_MAX;
-  const auto cases = static_cast<double>(pairs.size());
+  std::vector<std::vector<double>> ratios;
+  ratios.reserve(pairs.size());
   for (const auto& [baseline, candidate] : pairs) {
-    const std::vector<double> ratios = paired_log_ratios(baseline->samples, candidate->samples);
-    const double case_mean = mean_of(ratios).mean;
-    const auto count = static_cast<double>(ratios.size());
-    mean += case_mean / cases;
-    fewest = std::min(fewest, ratios.size());
-    deviations.resize(std::max(deviations.size(), ratios.size()));
-    for (std::size_t i = 0; i < ratios.size(); ++i) {
-      deviations[i] += (ratios[i] - case_mean) / std::sqrt(count * (count - 1)) / cases;
-    }
+    ratios.push_back(paired_log_ratios(baseline->samples, candidate->samples));
   }
-  double variance = 0;
-  for (const double deviation : deviations) variance += deviation * deviation;
   const Estimate speedup =
-      LogMean{mean, std::sqrt(variance), static_cast<double>(fewest - 1)}.estimate();
+      weighted_mean_of(ratios, std::vector(pairs.size(), 1.0 / pairs.size())).estimate();
   return {.baseline = pairs[0].baseline->backend,
           .candidate = pairs[0].candidate->backend,
           .threads = pairs[0].baseline->key.threads,

@@ -12,6 +12,7 @@
 #include "reports/advice.h"
 #include "reports/finding.h"
 #include "reports/statistics.h"
+#include "reports/totals.h"
 #include "reports/training.h"
 
 namespace trainbench {
@@ -41,6 +42,7 @@ struct Result {
   std::string backend;
   int revision = 0;
   std::int64_t count = 1;
+  std::string name;  // what the user calls the case, such as a layer's name
   Status status = Status::ok;
   std::string reason;
   std::string reproduce;  // a command, for a wrong or failed row
@@ -175,6 +177,8 @@ struct Run {
   std::vector<Result> stand_ins;
   std::vector<Comparison> comparisons;
   std::vector<Summary> summary;
+  std::vector<Total> totals;  // if the cases are one step of a model
+  std::vector<SkippedLine> skipped;
   std::vector<Difference> differences;
   std::optional<Sides> sides;
   std::optional<double> drift;  // allowed for between unpaired runs

@@ -58,6 +58,7 @@ void describe(auto& archive, Result& result) {
   archive.extra("error", result.error);
   archive.extra("kernel", result.kernel);
   archive.extra("count", result.count);
+  archive.extra("name", result.name);
   archive.extra("reproduce", result.reproduce);
   archive.extra("stands_in_for", result.stands_in_for);
   archive.extra("details", result.details);
@@ -89,6 +90,36 @@ void describe(auto& archive, Summary& summary) {
   archive.field("speedup_high", summary.speedup.high);
   archive.field("paired", summary.paired);
   archive.field("verdict", summary.verdict);
+}
+
+void describe(auto& archive, DominantCase& one) {
+  archive.field("case", one.case_name);
+  archive.extra("name", one.name);
+  archive.field("count", one.count);
+  archive.field("seconds", one.seconds);
+  archive.field("share", one.share);
+}
+
+void describe(auto& archive, Total& total) {
+  archive.field("backend", total.backend);
+  archive.field("threads", total.threads);
+  archive.extra("ranks", total.ranks);
+  archive.field("cases", total.cases);
+  archive.extra("cases_left_out", total.cases_left_out);
+  archive.extra("cases_missing", total.cases_missing);
+  archive.field("flops", total.flops);
+  archive.estimate("seconds", total.seconds);
+  archive.extra("baseline", total.baseline);
+  archive.estimate("speedup", total.speedup);
+  archive.extra("dominant", total.dominant);
+}
+
+void describe(auto& archive, SkippedLine& skipped) {
+  archive.extra("file", skipped.file);
+  archive.field("line", skipped.line);
+  archive.field("reason", skipped.reason);
+  archive.extra("calls", skipped.calls);
+  archive.extra("time_share", skipped.time_share);
 }
 
 void describe(auto& archive, Finding& finding) {
@@ -217,6 +248,8 @@ void describe(auto& archive, Run& run) {
   archive.extra("stand_ins", run.stand_ins);
   archive.extra("comparisons", run.comparisons);
   archive.extra("summary", run.summary);
+  archive.extra("totals", run.totals);
+  archive.extra("skipped", run.skipped);
   archive.extra("differences", run.differences);
   archive.extra("sides", run.sides);
   archive.extra("drift", run.drift);

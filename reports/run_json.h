@@ -15,6 +15,7 @@ struct RunFileError : std::runtime_error {
 
 Json run_json(const Run& run);
 Json findings_json(const std::vector<Finding>& findings);
+Json skipped_json(const std::vector<SkippedLine>& skipped);
 // Indented, with a final newline. Bytes that are not UTF-8 are replaced.
 std::string json_text(const Json& json);
 // The text as a saved run would give it back.

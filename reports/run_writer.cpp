@@ -60,6 +60,8 @@ Json run_json(const Run& run) { return FieldWriter::convert(run); }
 
 Json findings_json(const std::vector<Finding>& findings) { return FieldWriter::convert(findings); }
 
+Json skipped_json(const std::vector<SkippedLine>& skipped) { return FieldWriter::convert(skipped); }
+
 std::string json_text(const Json& json) {
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }

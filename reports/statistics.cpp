@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 
 namespace trainbench {
@@ -33,6 +34,29 @@ LogMean mean_of(const std::vector<double>& logarithms) {
   double squares = 0;
   for (const double value : logarithms) squares += (value - mean) * (value - mean);
   return {mean, std::sqrt(squares / (count - 1) / count), count - 1};
+}
+
+LogMean weighted_mean_of(const std::vector<std::vector<double>>& cases,
+                         const std::vector<double>& weights) {
+  // Cases share their generations' processes, so their errors are not independent. Each case's
+  // deviations are therefore summed by generation, which keeps what they have in common.
+  double mean = 0;
+  std::vector<double> deviations;
+  std::size_t fewest = SIZE_MAX;
+  for (std::size_t one = 0; one < cases.size(); ++one) {
+    const std::vector<double>& values = cases[one];
+    const double case_mean = mean_of(values).mean;
+    const auto count = static_cast<double>(values.size());
+    mean += case_mean * weights[one];
+    fewest = std::min(fewest, values.size());
+    deviations.resize(std::max(deviations.size(), values.size()));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      deviations[i] += (values[i] - case_mean) / std::sqrt(count * (count - 1)) * weights[one];
+    }
+  }
+  double variance = 0;
+  for (const double deviation : deviations) variance += deviation * deviation;
+  return {mean, std::sqrt(variance), static_cast<double>(fewest - 1)};
 }
 
 std::vector<double> log_medians(const Samples& samples) {

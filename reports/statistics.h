@@ -26,6 +26,9 @@ struct LogMean {
 double median(std::vector<double> values);
 // Needs at least two values.
 LogMean mean_of(const std::vector<double>& logarithms);
+// Over several cases, each with one logarithm a generation. The weights add up to 1.
+LogMean weighted_mean_of(const std::vector<std::vector<double>>& cases,
+                         const std::vector<double>& weights);
 
 // One value a generation: rounds within a process are not independent samples.
 std::vector<double> log_medians(const Samples& samples);

@@ -71,6 +71,11 @@ std::string key_text(const Key& key, bool with_threads) {
   return text;
 }
 
+std::string layer_text(const std::string& name, std::int64_t count) {
+  if (count == 1) return name.empty() ? "" : " (" + name + ')';
+  return fmt::format(" ({}{}{} times)", name, name.empty() ? "" : ", ", count);
+}
+
 std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent,
                     std::size_t columns) {
   std::string plain(text);

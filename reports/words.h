@@ -25,6 +25,8 @@ std::string speedup_text(const Estimate& speedup);
 std::string verdict_text(const Estimate& speedup, Verdict verdict);
 // The case, and what else sets the key apart; the thread count only if asked for.
 std::string key_text(const Key& key, bool with_threads);
+// What follows a case: " (conv1, 4 times)"; empty for one that is unnamed and occurs once.
+std::string layer_text(const std::string& name, std::int64_t count);
 
 // `lead` and then the text, broken at spaces to fit the table; later lines are indented.
 // Control characters, which a terminal would obey, become spaces.

@@ -85,7 +85,7 @@ std::string table_problems(const Run& run) {
     // Not wrapped, so that it can be pasted.
     if (!first->reproduce.empty()) text += "  " + first->reproduce + '\n';
   }
-  return text.empty() ? text : '\n' + text;
+  return (text.empty() ? text : '\n' + text) + table_skipped_lines(run);
 }
 
 std::string verify_table(const Run& run) {

@@ -13,6 +13,9 @@ bool has_several_thread_counts(const Run& run);
 std::string table_heading(const Run& run);
 // Why rows have no time: each failure with its command, and each reason to skip once.
 std::string table_problems(const Run& run);
+// The weighted totals with the cases that dominate them, and the lines of shape files left out.
+std::string table_totals(const Run& run);
+std::string table_skipped_lines(const Run& run);
 
 std::string timing_table(const Run& run);
 std::string compare_table(const Run& run);

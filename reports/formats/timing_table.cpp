@@ -26,7 +26,8 @@ class TimingTable {
     if (!cases.empty()) {
       cases = '\n' + line("", {"time", "GFLOP/s", "peak", "speed-up (95% interval)", ""}) + cases;
     }
-    return table_heading(run_) + cases + summary_block() + table_problems(run_);
+    return table_heading(run_) + cases + summary_block() + table_totals(run_) +
+           table_problems(run_);
   }
 
  private:
@@ -88,7 +89,8 @@ class TimingTable {
             timed_line(row, compared ? speedup_text(*found->second->speedup) : "baseline", remark);
       }
     }
-    return text.empty() ? "" : wrapped("", key_text(rows[0].key, with_threads_), 4) + text;
+    const std::string layer = layer_text(rows[0].name, rows[0].count);
+    return text.empty() ? "" : wrapped("", key_text(rows[0].key, with_threads_) + layer, 4) + text;
   }
 
   std::string summary_block() const {
