@@ -37,6 +37,9 @@ Contender one_backend(const std::string& side, const Cpu& cpu) {
 // A saved run, cut down to the cases that were selected, if any were.
 Run saved_side(const std::string& side, CaseSelection& cases) {
   Run run = read_run(side);
+  std::erase_if(run.results, [&](const Result& row) {
+    return !cases.filter().keeps(row.key.case_name, row.name, row.flops);
+  });
   if (cases.is_empty()) return run;
   std::set<std::string> wanted;
   for (const Task& task : cases.tasks()) wanted.insert(spell(task.one));
@@ -78,7 +81,10 @@ int compare_live(const Sides& sides, CaseSelection& cases, Session& session) {
   return session.conduct(
       contenders,
       [&] { measure(cases.tasks(), contenders, session.cpu, settings, schedule, session.run); },
-      [&] { conclude_live(schedule, session.run); });
+      [&] {
+        conclude_live(schedule, session.run);
+        if (cases.is_model()) session.run.totals = weighted_totals(session.run.results);
+      });
 }
 
 void conclude_unpaired(const Run& baseline, const Run& candidate, double drift, Run& run) {
@@ -132,7 +138,7 @@ int compare_mixed(const Sides& sides, CaseSelection& cases, double drift, Sessio
   std::set<int> threads;
   for (const Result& row : saved.results) {
     threads.insert(row.key.threads);
-    cases.add({parse_case(row.key.case_name)});
+    cases.add({.one = parse_case(row.key.case_name), .name = row.name});
     settings.cold_cache |= row.key.cache == "cold";
   }
   if (settings.threads.empty()) settings.threads.assign(threads.begin(), threads.end());
@@ -180,6 +186,7 @@ int compare_command(Options& options) {
         "compare needs two sides, BASE and CANDIDATE: bench compare eigen-avx2 onednn");
   }
 
+  if (!cases.is_empty()) cases.record_in(session.run);
   const Sides sides = *(session.run.sides = {words[0], words[1]});
   const auto saved_count = std::ranges::count_if(words, names_a_run);
   const int code = saved_count == 0   ? compare_live(sides, cases, session)

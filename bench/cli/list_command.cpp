@@ -12,13 +12,16 @@
 namespace trainbench {
 namespace {
 
-Json list_json(const std::vector<Task>& tasks, const Manifest& backends, const Cpu& cpu) {
+Json list_json(CaseSelection& cases, const Manifest& backends, const Cpu& cpu) {
   Json list = Json::object();
   for (const char* part : {"cases", "skipped", "backends", "suites"}) list[part] = Json::array();
-  for (const Task& task : tasks) {
+  for (const Task& task : cases.tasks()) {
     list["cases"].push_back(
         {{"case", spell(task.one)}, {"count", task.count}, {"flops", flops(task.one)}});
+    if (!task.name.empty()) list["cases"].back()["name"] = task.name;
   }
+  list["skipped"] = skipped_json(cases.skipped());
+  list["findings"] = findings_json(cases.notes());
   for (const ManifestEntry& entry : backends) {
     list["backends"].push_back(
         {{"name", entry.name},
@@ -32,9 +35,15 @@ Json list_json(const std::vector<Task>& tasks, const Manifest& backends, const C
 }
 
 // All but the cases is comment, so that the text is itself a list of cases.
-std::string list_text(const std::vector<Task>& tasks, const Manifest& backends, const Cpu& cpu) {
+std::string list_text(CaseSelection& cases, const Manifest& backends, const Cpu& cpu) {
   std::string text;
-  for (const Task& task : tasks) text += spell(CountedCase{task.one, task.count}) + '\n';
+  for (const Task& task : cases.tasks()) {
+    text += spell(CountedCase{task.one, task.count, task.name}) + '\n';
+  }
+  if (!cases.skipped().empty()) text += "\n# Skipped, since no case computes the same\n";
+  for (const SkippedLine& line : cases.skipped()) text += "#   " + skipped_line_text(line) + '\n';
+  if (!cases.notes().empty()) text += "\n# Notes\n";
+  for (const Finding& note : cases.notes()) text += "#   " + note.message + '\n';
   text += "\n# Back ends\n";
   for (const ManifestEntry& entry : backends) {
     const std::string unavailable = why_unavailable(entry, cpu);
@@ -69,8 +78,8 @@ int list_command(Options& options) {
       backends.emplace_back(contender.entry).name = contender.label;
     }
   }
-  std::cout << (format == "json" ? json_text(list_json(cases.tasks(), backends, cpu))
-                                 : list_text(cases.tasks(), backends, cpu));
+  std::cout << (format == "json" ? json_text(list_json(cases, backends, cpu))
+                                 : list_text(cases, backends, cpu));
   return exit_code::done;
 }
 

@@ -21,6 +21,7 @@ struct Options::State {
   std::string command_line;
   std::string footer;  // printed by us, since CLI11 would reflow its columns
   std::vector<std::string> names{"--help", "--version"};
+  std::vector<std::function<void()>> finishers;
 
   CLI::Option* add(const std::string& name, const std::string& help, const Reader& read) {
     names.push_back(name);
@@ -81,6 +82,10 @@ void Options::format(const std::vector<std::string>& names, std::string& chosen)
 
 void Options::footer(const std::string& text) { state_->footer = text; }
 
+void Options::after_parsing(std::function<void()> finish) {
+  state_->finishers.push_back(std::move(finish));
+}
+
 void Options::parse() {
   std::vector<std::string> reversed(state_->arguments.rbegin(), state_->arguments.rend());
   try {
@@ -103,6 +108,7 @@ void Options::parse() {
             : fmt::format("unexpected argument '{}'.", excerpt(word));
     throw InputError(fmt::format("{} See {} --help", problem, state_->app.get_name()));
   }
+  for (const auto& finish : state_->finishers) finish();
 }
 
 const std::string& Options::command_line() const { return state_->command_line; }

@@ -31,6 +31,8 @@ class Options {
   // --format; the first name is the default.
   void format(const std::vector<std::string>& names, std::string& chosen);
   void footer(const std::string& text);
+  // For what depends on several options: `parse` calls it last.
+  void after_parsing(std::function<void()> finish);
 
   // Throws InputError or HelpShown.
   void parse();

@@ -15,6 +15,7 @@ int run_benchmark_command(Options& options) {
   session.declare_timing(options,
                          "The timing budget of one case, all back ends together (default: 2)");
   options.parse();
+  cases.record_in(session.run);
 
   std::vector<Contender> contenders = backends.contenders(session.cpu);
   FixedSchedule schedule(session.settings.case_seconds);
@@ -23,7 +24,10 @@ int run_benchmark_command(Options& options) {
       [&] {
         measure(cases.tasks(), contenders, session.cpu, session.settings, schedule, session.run);
       },
-      [&] { compare_with_baselines(session.run); });
+      [&] {
+        compare_with_baselines(session.run);
+        if (cases.is_model()) session.run.totals = weighted_totals(session.run.results);
+      });
 }
 
 }  // namespace trainbench

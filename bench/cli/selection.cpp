@@ -1,5 +1,10 @@
 #include "bench/cli/selection.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/words.h"
 #include "workloads/input_error.h"
 #include "workloads/suites.h"
 #include "workloads/text.h"
@@ -9,34 +14,77 @@ namespace trainbench {
 void CaseSelection::declare(Options& options) {
   options.value("--suite", "NAME", "A built-in suite; `bench list` names them (default: default)",
                 [this](const std::string& names) {
-                  for (const std::string_view name : split(names, ','))
-                    add_suite(std::string(name));
+                  for (const std::string_view name : split(names, ',')) {
+                    has_counts_ |= suite_has_counts(name);
+                    sources_.emplace_back([this, cases = load_suite(name)] { add_all(cases); });
+                  }
                 });
   options.value("--case", "CASE", "One case, such as gemm:m=64,n=128,k=256 or ppo:3dball",
                 [this](const std::string& text) {
-                  const CountedCase counted = parse_counted_case(text);
-                  add({counted.one, counted.count, true});
+                  sources_.emplace_back(
+                      [this, counted = parse_counted_case(text)] { add_all({counted}, true); });
                 });
+  options.value("--shapes", "FILE",
+                "A list of cases, CSV, benchdnn file, oneDNN log or ML-Agents YAML; - is stdin",
+                [this](const std::string& file) {
+                  sources_.emplace_back([this, file] {
+                    const std::vector<CountedCase> cases = files_.read(file);
+                    has_counts_ |= cases.size() > 1;
+                    add_all(cases);
+                  });
+                });
+  files_.declare(options);
+  filter_.declare(options);
+  options.after_parsing([this] {
+    for (const auto& add_source : sources_) add_source();
+    files_.check_options();
+  });
 }
 
 void CaseSelection::add(Task task) {
+  kept_.reset();
   const auto [place, is_new] =
       places_.try_emplace(spell(task.one) + ' ' + task.vectors.string(), tasks_.size());
   if (is_new) {
     tasks_.push_back(std::move(task));
     return;
   }
-  tasks_[place->second].count += task.count;
-  tasks_[place->second].named |= task.named;
+  Task& same = tasks_[place->second];
+  same.count = add_counts(same.count, task.count);
+  same.name = join_names(same.name, task.name);
+  same.named |= task.named;
 }
 
 const std::vector<Task>& CaseSelection::tasks(const std::string& default_suite) {
-  if (tasks_.empty()) add_suite(default_suite);
-  return tasks_;
+  if (is_empty()) add_all(load_suite(default_suite));
+  if (!kept_) {
+    kept_ = tasks_;
+    if (const auto note = filter_.apply(*kept_)) files_.notes.push_back(*note);
+  }
+  return *kept_;
 }
 
-void CaseSelection::add_suite(const std::string& name) {
-  for (const CountedCase& counted : load_suite(name)) add({counted.one, counted.count});
+void CaseSelection::record_in(Run& run, const std::string& default_suite) {
+  if (tasks(default_suite).empty()) {
+    throw InputError(fmt::format("no case is left to run: {} skipped, starting with {}",
+                                 counted(std::ssize(skipped()), "line"),
+                                 skipped_line_text(skipped().at(0))));
+  }
+  run.skipped = skipped();
+  std::ranges::copy(notes(), std::back_inserter(run.findings));
+  if (skipped().empty()) return;
+  run.findings.push_back({"lines-skipped", Severity::warning,
+                          fmt::format("no case stands for {}, starting with {}",
+                                      counted(std::ssize(skipped()), "line"),
+                                      skipped_line_text(skipped()[0])),
+                          "`bench list` with the same --shapes gives each line and its reason"});
+}
+
+void CaseSelection::add_all(const std::vector<CountedCase>& cases, bool named) {
+  for (const auto& [one, count, name] : cases) {
+    has_counts_ |= count > 1;
+    add({.one = one, .count = count, .named = named, .name = name});
+  }
 }
 
 void BackendSelection::declare(Options& options, const std::string& default_list) {

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "bench/cli/options.h"
+#include "bench/cli/shape_selection.h"
 #include "bench/measure/contender.h"
 #include "bench/measure/job.h"
 
@@ -16,15 +19,29 @@ class CaseSelection {
   void declare(Options& options);
   void add(Task task);
 
-  bool is_empty() const { return tasks_.empty(); }
-  // The suite's if nothing was chosen.
+  bool is_empty() const { return tasks_.empty() && sources_.empty(); }
+  // The suite's if nothing was chosen. Throws InputError if the filter leaves none.
   const std::vector<Task>& tasks(const std::string& default_suite = "default");
+  // Whether the cases are one step of a model, so that their weighted total means something.
+  bool is_model() const { return has_counts_; }
+  const CaseFilter& filter() const { return filter_; }
+
+  const std::vector<SkippedLine>& skipped() const { return files_.skipped; }
+  const std::vector<Finding>& notes() const { return files_.notes; }
+  // Puts both into the run that is about to take these cases. Throws InputError if there are none.
+  void record_in(Run& run, const std::string& default_suite = "default");
 
  private:
-  void add_suite(const std::string& name);
+  void add_all(const std::vector<CountedCase>& cases, bool named = false);
 
+  // Each adds its cases once all options are known, since --obs may follow --shapes.
+  std::vector<std::function<void()>> sources_;
+  ShapeFiles files_;
+  CaseFilter filter_;
   std::vector<Task> tasks_;
   std::map<std::string, std::size_t> places_;
+  std::optional<std::vector<Task>> kept_;  // by the filter
+  bool has_counts_ = false;
 };
 
 class BackendSelection {

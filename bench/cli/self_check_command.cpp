@@ -67,6 +67,7 @@ int self_check_command(Options& options) {
   std::vector<Contender> contenders = backends.contenders(session.cpu);
   if (contenders.size() != 1) throw InputError("--backend: self-check takes one back end");
   if (cases.is_empty()) cases.add({parse_case("gemm:m=128,n=128,k=128")});
+  cases.record_in(session.run);
 
   Run& run = session.run;
   std::map<Key, SelfCheckTally> tallies;

@@ -112,14 +112,15 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
   run.machine = record_machine(cpu);
 
   std::optional<int> interrupted_code;
+  show_findings();  // those about the choice of cases
   try {
-    run.findings = doctor::check_before_run(contenders, cpu, settings);
+    const std::vector<Finding> found = doctor::check_before_run(contenders, cpu, settings);
     for (const Contender& contender : contenders) run.backends.push_back(contender.record);
     // Notes are only saved: they are many on a healthy machine, and the table tells of skipped
     // rows.
     std::cerr << findings_text(
-        {run.findings.begin(),
-         std::ranges::find(run.findings, Severity::note, &Finding::severity)});
+        {found.begin(), std::ranges::find(found, Severity::note, &Finding::severity)});
+    run.findings.insert(run.findings.end(), found.begin(), found.end());
     findings_shown_ = std::ssize(run.findings);
     work();
   } catch (const Interrupted& interrupted) {
@@ -141,12 +142,17 @@ void Session::publish() {
     throw;
   }
   print();
-  std::cerr << findings_text({run.findings.begin() + findings_shown_, run.findings.end()});
+  show_findings();
   if (folder) std::cerr << "Saved in " << folder->path().string() << '\n';
 }
 
 void Session::claim_folder() {
   if (!folder && (saves_by_default || !out_.empty())) folder.emplace(out_, run);
+}
+
+void Session::show_findings() {
+  std::cerr << findings_text({run.findings.begin() + findings_shown_, run.findings.end()});
+  findings_shown_ = std::ssize(run.findings);
 }
 
 void Session::print() const { std::cout << render(format_, {&run, 1}) << std::flush; }

@@ -43,6 +43,7 @@ class Session {
 
  private:
   void claim_folder();
+  void show_findings();  // those not shown yet
   void print() const;
 
   std::string out_;

@@ -20,6 +20,7 @@ int verify_command(Options& options) {
   options.flag("--keep-jobs", "Keep the job folders, which a worker can run alone",
                session.settings.keep_jobs);
   options.parse();
+  cases.record_in(session.run);
 
   std::vector<Contender> contenders = backends.contenders(session.cpu);
   VerifySchedule schedule;

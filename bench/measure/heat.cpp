@@ -20,6 +20,7 @@ Result blank_row(const Task& task, const Contender& contender, int threads,
              .backend = contender.label,
              .revision = revision(task.one),
              .count = task.count,
+             .name = task.name,
              .status = contender.status,
              .reason = contender.reason,
              .flops = flops(task.one)};

@@ -14,6 +14,7 @@ struct Task {
   Index count = 1;
   bool named = false;             // by --case, and not through a suite or a file
   std::filesystem::path vectors;  // the file with its inputs; empty: seeded
+  std::string name;               // what the user calls it
 };
 
 // A case's inputs, on disk for the workers, and what the driver expects back.

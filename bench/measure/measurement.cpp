@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <iostream>
 #include <span>
 
 #include "bench/measure/ceilings.h"
+#include "bench/measure/estimate.h"
 #include "bench/measure/progress.h"
 #include "bench/system/interrupt.h"
 #include "workloads/input_error.h"
@@ -45,15 +47,20 @@ class Measurement {
         live_count_(std::ranges::count(contenders, Status::ok, &Contender::status)),
         arena_{cpu, settings},
         schedule_(schedule),
-        run_(run) {
+        run_(run),
+        estimate_(contenders, cpu, settings, schedule) {
     memory_probe_.variables["TRAINBENCH_CACHE_BYTES"] = std::to_string(cpu.cache_bytes);
   }
 
   void measure_all(std::span<const Task> tasks) {
     for (const Task& task : tasks) {
       if (task.named) refuse(task, why_too_large(task.one, live_count_));
-      total_weight_ += weight(task) * std::ssize(arena_.settings.threads);
+      if (!why_too_large(task.one, live_count_).empty()) continue;
+      for (const int threads : arena_.settings.threads) {
+        total_weight_ += estimate_.heat_seconds(task.one, threads);
+      }
     }
+    std::cerr << long_run_notice(total_weight_, tasks.size(), schedule_.is_timed());
     std::exception_ptr interruption;
     while (!tasks.empty()) {
       std::deque<BatchEntry> batch;
@@ -75,14 +82,6 @@ class Measurement {
   static void refuse(const Task& task, const std::string& reason) {
     if (reason.empty()) return;
     throw InputError(fmt::format("--case {}: {}", spell(task.one), reason));
-  }
-
-  // A rough guess at one heat's seconds. Only the proportions matter, for the progress bar.
-  double weight(const Task& task) const {
-    constexpr double flops_per_second = 40e9;
-    const double runs = 2.0 * live_count_ * (schedule_.is_timed() ? least_generations : 1);
-    return (schedule_.is_timed() ? arena_.settings.case_seconds : 0.01) +
-           runs * flops(task.one) * units_per_run(task.one) / flops_per_second;
   }
 
   void prepare(BatchEntry& entry) {
@@ -134,7 +133,7 @@ class Measurement {
           progress_.show(done_weight_ / total_weight_,
                          fmt::format("generation {}, {}", generation, spell(entry.task->one)));
           heat->run_generation(lineup, schedule_);
-          done_weight_ += weight(*entry.task) *
+          done_weight_ += estimate_.heat_seconds(entry.task->one, threads) *
                           (schedule_.share_done(heat->standing()) - schedule_.share_done(before));
           ++heats_run;
         }
@@ -205,13 +204,14 @@ class Measurement {
   Arena arena_;
   Schedule& schedule_;
   Run& run_;
+  DurationEstimate estimate_;
   Contender peak_probe_ = probe_contender("peak-fma");
   Contender memory_probe_ = probe_contender("peak-memory");
   std::optional<Job> probe_job_;
   std::map<int, Lineup> lineups_;  // by thread count
   Ceilings ceilings_;
   Progress progress_;
-  double total_weight_ = 0;
+  double total_weight_ = 1e-9;  // estimated seconds; above 0 even if nothing can run
   double done_weight_ = 0;
 };
 

@@ -82,8 +82,8 @@ std::string compare_table(const Run& run) {
     text += fmt::format("Timed in paired rounds. Changes within {:g}% count as the same.\n",
                         100 * run.margin);
   }
-  return text + '\n' + verdict_lines(run) + mean_lines(run) + difference_lines(run) +
-         table_problems(run);
+  return text + '\n' + verdict_lines(run) + mean_lines(run) + table_totals(run) +
+         difference_lines(run) + table_problems(run);
 }
 
 std::string self_check_table(const Run& run) {

@@ -1,0 +1,88 @@
+#include "bench/cli/shape_selection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "reports/words.h"
+#include "workloads/input_error.h"
+#include "workloads/text.h"
+
+namespace trainbench {
+namespace {
+
+double counted_flops(const std::vector<Task>& tasks) {
+  double total = 0;
+  for (const Task& task : tasks) total += flops(task.one) * task.count;
+  return total;
+}
+
+}  // namespace
+
+void ShapeFiles::declare(Options& options) {
+  options.value("--obs", "N", "For trainer YAML: the size of an observation",
+                [this](const std::string& text) { options_.obs = read_size(text); });
+  options.value("--act", "N", "For trainer YAML: the size of an action, or how many choices",
+                [this](const std::string& text) { options_.act = read_size(text); });
+  options.value("--head", "NAME", "For trainer YAML: gaussian (default) or categorical",
+                [this](const std::string& text) {
+                  const std::vector<std::string> heads{"gaussian", "categorical"};
+                  options_.head = heads[choice_index(lower_case(text), heads)];
+                });
+}
+
+std::vector<CountedCase> ShapeFiles::read(const std::string& file) {
+  if (file == "-" && std::exchange(has_read_stdin_, true)) {
+    throw InputError("--shapes: standard input can be read only once");
+  }
+  ImportedShapes shapes = read_shapes(file, options_);
+  has_read_trainer_ |= shapes.is_trainer;
+  for (const SkippedShape& one : shapes.skipped) {
+    skipped.push_back({one.file, one.line, one.reason, one.calls, one.time_share});
+  }
+  for (const std::string& note : shapes.notes) {
+    notes.push_back({"shapes", Severity::note, fmt::format("{}: {}", shapes.file, note)});
+  }
+  return std::move(shapes.cases);
+}
+
+void ShapeFiles::check_options() const {
+  if (has_read_trainer_ || !(options_.obs || options_.act || options_.head)) return;
+  throw InputError(
+      "--obs, --act and --head go with --shapes and a trainer's YAML; a case has the keys obs, act "
+      "and head");
+}
+
+void CaseFilter::declare(Options& options) {
+  options.value("--filter", "TEXT", "Only cases with TEXT in their spelling or name; repeatable",
+                [this](const std::string& text) { texts_.push_back(lower_case(text)); });
+  options.value("--max-gflop", "N", "Only cases of at most N GFLOP each",
+                [this](const std::string& text) { max_gflop_ = read_real(text, 0, 1e12); });
+}
+
+bool CaseFilter::keeps(const std::string& case_name, const std::string& name, double flops) const {
+  const auto matches = [&](const std::string& text) {
+    return contains(case_name, text) || contains(lower_case(name), text);
+  };
+  return (texts_.empty() || std::ranges::any_of(texts_, matches)) &&
+         (!max_gflop_ || flops / 1e9 <= *max_gflop_);
+}
+
+std::optional<Finding> CaseFilter::apply(std::vector<Task>& tasks) const {
+  if (is_empty() || tasks.empty()) return std::nullopt;
+  const std::string cases_before = counted(std::ssize(tasks), "case");
+  const double flops_before = counted_flops(tasks);
+  const std::size_t removed = std::erase_if(
+      tasks, [&](const Task& task) { return !keeps(spell(task.one), task.name, flops(task.one)); });
+  if (removed == 0) return std::nullopt;
+  const char* keep = texts_.empty() ? "--max-gflop keeps"
+                     : max_gflop_   ? "--filter and --max-gflop keep"
+                                    : "--filter keeps";
+  if (tasks.empty()) throw InputError(fmt::format("{} none of {}", keep, cases_before));
+  return Finding{"cases-filtered", Severity::note,
+                 fmt::format("{} {} of {}, with {}% of their FLOPs", keep, tasks.size(),
+                             cases_before, figure(100 * counted_flops(tasks) / flops_before))};
+}
+
+}  // namespace trainbench
