@@ -84,7 +84,7 @@ TEST(Suites, AllLoad) {
 
 TEST(Suites, Resnet50HasItsKnownWork) {
   double forward = 0;
-  for (const auto& [one, count] : load_suite("resnet50")) {
+  for (const auto& [one, count, name] : load_suite("resnet50")) {
     const Pass pass = std::get<Conv>(one.problem).pass;
     if (pass != Pass::weight_gradient)
       forward += count * flops(one) / (pass == Pass::train ? 3 : 1);
