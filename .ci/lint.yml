@@ -9,3 +9,6 @@ dependencies:
   - llvm-openmp
   - shellcheck
   - jq
+  - ruff
+  - mypy
+  - numpy  # for its types
