@@ -77,7 +77,9 @@ def loaded(build: Path, trials: int) -> bool:
 
 def planted(build: Path, trials: int) -> bool:
     backend = f"repeating@{build}/tests/workers+REPEATS="
-    comparisons = compare(build, (f"{backend}{BASE_REPEATS}", f"{backend}{SLOW_REPEATS}"), 3, trials)
+    comparisons = compare(
+        build, (f"{backend}{BASE_REPEATS}", f"{backend}{SLOW_REPEATS}"), 3, trials
+    )
     truth = BASE_REPEATS / SLOW_REPEATS
     found = sum(one["verdict"] == "slower" for one in comparisons)
     covered = sum(one["speedup_low"] <= truth <= one["speedup_high"] for one in comparisons)
