@@ -76,7 +76,7 @@ std::optional<std::string> variable(const MachineFacts& facts, const std::string
 
 std::optional<Version> driver_cuda(const MachineFacts& facts) {
   const Driver& driver = facts.driver;
-  if (driver.cuda && driver.cuda->part(0) > 0) return *driver.cuda;
+  if (driver.cuda && driver.cuda->part(0) > 0) return driver.cuda;
   return driver.version ? cuda_of_driver(*driver.version, os_of(facts)) : std::nullopt;
 }
 
