@@ -5,8 +5,10 @@ trainbench_add_library(trainbench_system UNTIMED GLOB system/*.cpp
 trainbench_add_library(trainbench_measure UNTIMED GLOB measure/*.cpp
   LINK trainbench_system trainbench_workloads trainbench_reports)
 add_subdirectory(doctor)
+trainbench_add_library(trainbench_train UNTIMED GLOB train/*.cpp advise/*.cpp
+  LINK trainbench_measure)
 trainbench_add_library(trainbench_cli UNTIMED GLOB cli/*.cpp
-  LINK trainbench_doctor trainbench_shapes CLI11::CLI11)
+  LINK trainbench_doctor trainbench_shapes trainbench_train CLI11::CLI11)
 target_compile_definitions(trainbench_cli PRIVATE TRAINBENCH_VERSION="${PROJECT_VERSION}")
 # CLI11 is most of the compile time, and rarely needs compiling again.
 set_source_files_properties(cli/options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -23,6 +23,8 @@ const std::vector<Subcommand> subcommands{
      run_benchmark_command},
     {"list", "List the selected cases, the back ends and the suites", list_command},
     {"verify", "Check results only, against the reference or given files", verify_command},
+    {"train", "Train the balance-ball task to its goal on each back end", train_command},
+    {"advise", "Say whether CPU or GPU is faster, and from which batch size", advise_command},
     {"report", "Render saved runs as HTML, Markdown, CSV or for a dashboard", report_command},
     {"doctor", "Say whether driver, toolkit and libraries fit, and how to fix them",
      doctor_command},

@@ -26,6 +26,7 @@ struct SweepPoint {
   std::optional<double> inference_seconds;  // one decision for all environments
   double startup_seconds = 0;               // to start the worker and plan the case
   std::optional<double> cost_per_million;   // units, at the back end's --price
+  Samples samples;  // of `seconds`; not saved, since the run's rows hold what they come from
 };
 
 enum class GpuWins { unmeasured, never, from_batch, always, unclear };

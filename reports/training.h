@@ -24,6 +24,14 @@ struct TimeSplit {
   double update = 0;
 
   double total() const { return simulation + inference + transfer + update; }
+
+  TimeSplit& operator+=(const TimeSplit& more) {
+    simulation += more.simulation;
+    inference += more.inference;
+    transfer += more.transfer;
+    update += more.update;
+    return *this;
+  }
 };
 
 // One back end's training on one seed. The row's `seconds` are those to the goal.

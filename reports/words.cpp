@@ -30,6 +30,11 @@ std::string bytes_text(double bytes) {
   return bytes < 0x1p30 ? figure(bytes / 0x1p20) + " MiB" : figure(bytes / 0x1p30) + " GiB";
 }
 
+std::string with_commas(std::int64_t count) {
+  return count < 1000 ? std::to_string(count)
+                      : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -76,12 +81,16 @@ std::string layer_text(const std::string& name, std::int64_t count) {
   return fmt::format(" ({}{}{} times)", name, name.empty() ? "" : ", ", count);
 }
 
-std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent,
-                    std::size_t columns) {
+std::string printable(std::string_view text) {
   std::string plain(text);
   std::ranges::replace_if(
       plain, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, ' ');
-  std::istringstream words(plain);
+  return plain;
+}
+
+std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent,
+                    std::size_t columns) {
+  std::istringstream words(printable(text));
   std::string lines;
   std::string line(lead);
   bool line_is_new = true;

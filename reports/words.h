@@ -17,6 +17,8 @@ std::string figure(double value);
 std::string duration_text(double seconds);
 // "1.5 GiB"
 std::string bytes_text(double bytes);
+// "120,000"
+std::string with_commas(std::int64_t count);
 // "1 case", "2 cases"
 std::string counted(std::int64_t count, std::string_view noun);
 // "2.81x (2.75 to 2.88)"
@@ -28,8 +30,9 @@ std::string key_text(const Key& key, bool with_threads);
 // What follows a case: " (conv1, 4 times)"; empty for one that is unnamed and occurs once.
 std::string layer_text(const std::string& name, std::int64_t count);
 
-// `lead` and then the text, broken at spaces to fit the table; later lines are indented.
 // Control characters, which a terminal would obey, become spaces.
+std::string printable(std::string_view text);
+// `lead` and then the printable text, broken at spaces to fit the table; later lines are indented.
 std::string wrapped(std::string_view lead, std::string_view text, std::size_t indent = 2,
                     std::size_t columns = table_columns);
 std::string findings_text(const std::vector<Finding>& findings);

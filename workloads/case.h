@@ -7,12 +7,13 @@
 
 #include "workloads/conv/conv.h"
 #include "workloads/gemm/gemm.h"
+#include "workloads/infer/inference.h"
 #include "workloads/ppo/ppo.h"
 
 namespace trainbench {
 
 // The register of workloads.
-using Problem = std::variant<Gemm, Conv, Ppo>;
+using Problem = std::variant<Gemm, Conv, Ppo, Inference>;
 
 // Where the data lies between runs. With `host`, a GPU pays for the upload and the read-back.
 enum class Placement { resident, host };

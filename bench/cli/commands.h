@@ -8,6 +8,8 @@ namespace trainbench {
 int run_benchmark_command(Options& options);
 int list_command(Options& options);
 int verify_command(Options& options);
+int train_command(Options& options);
+int advise_command(Options& options);
 int report_command(Options& options);
 int doctor_command(Options& options);
 int compare_command(Options& options);

@@ -1,7 +1,5 @@
 #include "bench/measure/heat.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -137,24 +135,13 @@ void Heat::in_shuffled_order(Lineup& lineup, const Step& step) {
 }
 
 void Heat::attempt(Lane& lane, Lineup& lineup, const Step& step) {
-  try {
-    try {
-      step(lane, lineup.worker(lane.contender()));
-    } catch (const Json::exception& error) {
-      throw RowError(Status::failed,
-                     fmt::format("the worker's reply is malformed: {}", error.what()));
-    }
-  } catch (const RowError& error) {
-    if (error.status == Status::skipped) {
-      lane.give_up(error, "");
-      return;
-    }
-    // It may be hung, or hold a poisoned CUDA context or a corrupted heap.
-    lineup.retire(lane.contender());
-    if (!lane.contender().entry.is_probe()) arena_.folder.keep();
-    lane.give_up(error, reproducing_command(lane.job().task(), lane.contender(), threads_,
-                                            arena_.settings, lane.has_calibrated()));
-  }
+  const std::optional<RowError> error =
+      lineup.attempt(lane.contender(), [&](Worker& worker) { step(lane, worker); });
+  if (!error) return;
+  lane.give_up(*error, error->status == Status::skipped
+                           ? ""
+                           : reproducing_command(lane.job().task(), lane.contender(), threads_,
+                                                 arena_.settings, lane.has_calibrated()));
 }
 
 }  // namespace trainbench

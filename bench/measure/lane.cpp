@@ -1,7 +1,5 @@
 #include "bench/measure/lane.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -94,12 +92,7 @@ double Lane::time_runs(Worker& worker, Json request, Index runs) {
   const Stopwatch asked;
   const Json reply = worker.ask(request, (count + 1) * flops_per_run(job_->task().one));
   const double seconds = reply.at("seconds").get<double>();
-  // The worker's span lies inside ours; the slack is for clocks that tick differently.
-  if (!(seconds > 0 && seconds <= 1.1 * asked.seconds() + 1e-3)) {
-    throw RowError(Status::failed,
-                   fmt::format("the worker reported {} s for a request that took {:.3g} s", seconds,
-                               asked.seconds()));
-  }
+  check_reported_seconds(seconds, asked.seconds());
   last_device_seconds_.reset();
   if (reply.contains("device_seconds")) {
     last_device_seconds_ = reply["device_seconds"].get<double>() / count;

@@ -25,6 +25,23 @@ Worker& Lineup::worker(const Contender& contender) {
   return *worker;
 }
 
-void Lineup::retire(const Contender& contender) { workers_.erase(&contender); }
+std::optional<RowError> Lineup::attempt(const Contender& contender,
+                                        const std::function<void(Worker&)>& work) {
+  std::optional<RowError> failure;
+  try {
+    work(worker(contender));
+  } catch (const Json::exception& error) {
+    failure.emplace(Status::failed,
+                    std::string("the worker's reply is malformed: ") + error.what());
+  } catch (const RowError& error) {
+    failure = error;
+  }
+  if (failure && failure->status != Status::skipped) {
+    // It may be hung, or hold a poisoned CUDA context or a corrupted heap.
+    workers_.erase(&contender);
+    if (!contender.entry.is_probe()) arena_.folder.keep();
+  }
+  return failure;
+}
 
 }  // namespace trainbench

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "bench/measure/worker.h"
 #include "bench/system/files.h"
@@ -28,14 +30,15 @@ class Lineup {
   Lineup(const Lineup&) = delete;
   Lineup& operator=(const Lineup&) = delete;
 
-  // Starts it if need be. Throws RowError.
-  Worker& worker(const Contender& contender);
-  // Ends a worker that failed, and keeps its log. The next case gets a fresh one.
-  void retire(const Contender& contender);
+  // Calls `work` with the contender's worker, which is started if need be, and returns what went
+  // wrong. A worker that failed is ended and its log is kept; the next call gets a fresh one.
+  std::optional<RowError> attempt(const Contender& contender,
+                                  const std::function<void(Worker&)>& work);
   // Ends the back ends' workers. Probes stay, since the memory probe's buffer is slow to fill.
   void end_generation();
 
  private:
+  Worker& worker(const Contender& contender);
   void dismiss(bool probes_too);
 
   Arena& arena_;

@@ -49,6 +49,15 @@ std::string last_line_of(const std::filesystem::path& log) {
 
 }  // namespace
 
+void check_reported_seconds(double seconds, double request_seconds) {
+  // The worker's span lies inside ours; the slack is for clocks that tick differently.
+  if (!(seconds > 0 && seconds <= 1.1 * request_seconds + 1e-3)) {
+    throw RowError(Status::failed,
+                   fmt::format("the worker reported {} s for a request that took {:.3g} s", seconds,
+                               request_seconds));
+  }
+}
+
 Environment worker_environment(const Contender& contender, int threads, const Cpu& cpu) {
   Environment environment = current_environment();
   // These would set Google Benchmark's flags, or choose another back end.

@@ -16,6 +16,9 @@ struct RowError : std::runtime_error {
   Status status;
 };
 
+// Throws RowError unless a worker can have spent `seconds` within a request of that length.
+void check_reported_seconds(double seconds, double request_seconds);
+
 // The environment in which the contender's worker runs.
 Environment worker_environment(const Contender& contender, int threads, const Cpu& cpu);
 

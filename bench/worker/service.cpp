@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "bench/protocol.h"
+#include "bench/worker/inference_plan.h"
 #include "bench/worker/round_timer.h"
 #include "workloads/tensor_file.h"
 
@@ -44,6 +45,11 @@ json Service::dispatch(const json& request) {
   if (name == "start") return start(request);
   if (name == "plan" && backend_) return plan(request);
   if (name == "time" && plan_) return time(request);
+  if (name == "train" && training_) return training_->train(request);
+  if (name == "learn" && backend_) {
+    training_.emplace(*backend_, request);
+    return {};
+  }
   if (name != "release") throw std::runtime_error("unexpected request '" + name + "'");
   plan_.reset();
   return {};
@@ -72,7 +78,8 @@ json Service::plan(const json& request) {
   const Tensors inputs = read_tensors(folder / protocol::inputs);
 
   const auto began = std::chrono::steady_clock::now();
-  plan_ = backend_->plan(one, inputs);
+  plan_ = std::holds_alternative<Inference>(one.problem) ? plan_inference(*backend_, one, inputs)
+                                                         : backend_->plan(one, inputs);
   plan_->wait();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
 

@@ -2,7 +2,9 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 
+#include "bench/worker/training_job.h"
 #include "kernels/backend.h"
 
 namespace trainbench {
@@ -21,6 +23,7 @@ class Service {
 
   std::unique_ptr<Backend> backend_;
   std::unique_ptr<Plan> plan_;
+  std::optional<TrainingJob> training_;
 };
 
 }  // namespace trainbench

@@ -110,6 +110,9 @@ std::string render_table(const Run& run) {
   if (run.kind == "verify") return verify_table(run);
   if (run.kind == "compare") return compare_table(run);
   if (run.kind == "self-check") return self_check_table(run);
+  if (run.kind == "train") return training_table(run);
+  if (run.kind == "play") return play_table(run);
+  if (run.advice) return advice_table(run);
   return timing_table(run);
 }
 

@@ -21,5 +21,8 @@ std::string timing_table(const Run& run);
 std::string compare_table(const Run& run);
 std::string self_check_table(const Run& run);
 std::string verify_table(const Run& run);
+std::string training_table(const Run& run);
+std::string play_table(const Run& run);
+std::string advice_table(const Run& run);
 
 }  // namespace trainbench

@@ -16,6 +16,10 @@ std::string bias_name(Role role, std::size_t layer) {
   return fmt::format("{}.{}.bias", role == Role::actor ? "actor" : "critic", layer);
 }
 
+Field activation_field(Activation& activation) {
+  return choice_field("activation", activation, {"tanh", "relu", "elu", "swish"});
+}
+
 std::vector<std::pair<std::string, Ppo>> Ppo::presets() {
   const auto ml_agents = [](Ppo ppo) {
     ppo.activation = Activation::swish;
@@ -60,7 +64,7 @@ std::vector<Field> Ppo::fields() {
           sizes_field("hidden", hidden),
           size_field("batch", batch, 2),
           size_field("updates", updates, 1, max_updates),
-          choice_field("activation", activation, {"tanh", "relu", "elu", "swish"}),
+          activation_field(activation),
           choice_field("head", head, {"gaussian", "categorical"}),
           real_field("lr", lr, Zero::refused),
           real_field("clip", clip, Zero::refused),

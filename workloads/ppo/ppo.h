@@ -60,5 +60,8 @@ struct Ppo {
 
 std::string weight_name(Role role, std::size_t layer);
 std::string bias_name(Role role, std::size_t layer);
+Field activation_field(Activation& activation);
+// Weights that keep the values near 1 from layer to layer, small biases, and data near 1.
+Tensors random_network_inputs(const Shapes& shapes, Random& random);
 
 }  // namespace trainbench

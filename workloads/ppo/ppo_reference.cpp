@@ -161,12 +161,9 @@ Expectations run_ppo_reference(const Ppo& ppo, const Tensors& inputs,
   for (const auto& [name, shape] : ppo.output_shapes()) {
     outputs[name] = {.shape = shape, .want = std::vector<double>(element_count(shape))};
   }
-  ReferenceParameters parameters;
+  ReferenceParameters parameters = reference_parameters(ppo, inputs);
   std::map<std::string, std::vector<double>> second_moments;
   for (const auto& [name, shape] : ppo.parameter_shapes()) {
-    const Index rows = shape.size() == 2 ? shape[0] : 1;
-    parameters[name] = {Matrix(rows, shape.back(), project(inputs.at(name), {})),
-                        Matrix(rows, shape.back())};
     second_moments[name].resize(element_count(shape));
   }
 

@@ -109,14 +109,19 @@ Expectations with_limits(Expectations outputs, const Ppo& ppo, Math math, const 
 
 }  // namespace
 
-Trial Ppo::make_trial(Math math, Random& random) const {
-  Trial trial;
-  for (const auto& [tensor, shape] : input_shapes()) {
+Tensors random_network_inputs(const Shapes& shapes, Random& random) {
+  Tensors inputs;
+  for (const auto& [tensor, shape] : shapes) {
     double deviation = 1;
     if (tensor.ends_with(".weight")) deviation = 1 / std::sqrt(static_cast<double>(shape[1]));
     if (tensor.ends_with(".bias") || tensor == "log_std") deviation = 0.1;
-    trial.inputs[tensor] = random.tensor(shape, deviation);
+    inputs[tensor] = random.tensor(shape, deviation);
   }
+  return inputs;
+}
+
+Trial Ppo::make_trial(Math math, Random& random) const {
+  Trial trial{random_network_inputs(input_shapes(), random)};
   // Off centre, so that a missing normalisation shows.
   for (float& advantage : trial.inputs["advantages"].data) advantage = 0.5F + 2 * advantage;
   SamplesOffKinks source(*this, random, trial.inputs);

@@ -36,6 +36,16 @@ double squared_row_norm(const Matrix& matrix, Index row) {
 
 }  // namespace
 
+ReferenceParameters reference_parameters(const Ppo& ppo, const Tensors& tensors) {
+  ReferenceParameters parameters;
+  for (const auto& [name, shape] : ppo.parameter_shapes()) {
+    const Index rows = shape.size() == 2 ? shape[0] : 1;
+    parameters[name] = {Matrix(rows, shape.back(), project(tensors.at(name), {})),
+                        Matrix(rows, shape.back())};
+  }
+  return parameters;
+}
+
 ReferenceNetwork::ReferenceNetwork(const Ppo& ppo, Role role, ReferenceParameters& parameters,
                                    const Disturbance& disturbance)
     : activation_(ppo.activation), disturbance_(disturbance) {

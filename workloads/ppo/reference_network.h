@@ -28,6 +28,9 @@ struct ReferenceParameter {
 
 using ReferenceParameters = std::map<std::string, ReferenceParameter>;
 
+// The parameters among these tensors, with gradients of zero.
+ReferenceParameters reference_parameters(const Ppo& ppo, const Tensors& tensors);
+
 // One MLP in float64, at the weights that `parameters` have when it is made.
 class ReferenceNetwork {
  public:
@@ -35,6 +38,7 @@ class ReferenceNetwork {
                    const Disturbance& disturbance);
 
   const Matrix& forward(const Matrix& inputs);
+  const Matrix& last_layer_inputs() const { return layers_.back().inputs; }
   // In the last forward pass, how near to zero a hidden unit came for this row.
   double nearest_to_zero(Index row) const;
   // Adds to the parameters' gradients, for the rows of the last forward pass.

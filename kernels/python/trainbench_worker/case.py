@@ -48,8 +48,17 @@ class Ppo:
         self.adam_eps = float(fields["adam_eps"])
 
 
+class Inference(Ppo):
+    """The networks of a PPO case, whose other settings are never used."""
+
+    def __init__(self, fields: Fields) -> None:
+        ones = ("updates", "lr", "clip", "value_coef", "value_clip", "entropy_coef")
+        unused = dict.fromkeys((*ones, "max_grad_norm", "adam_eps"), "1")
+        super().__init__({"head": "gaussian", **unused, **fields})
+
+
 Problem = Union[Gemm, Conv, Ppo]
-WORKLOADS: dict[str, type[Problem]] = {"gemm": Gemm, "conv": Conv, "ppo": Ppo}
+WORKLOADS: dict[str, type[Problem]] = {"gemm": Gemm, "conv": Conv, "ppo": Ppo, "infer": Inference}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The seam of kernels/learner.h, and what the frameworks' learners share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from math import log, pi
 from typing import Any, NamedTuple
 
@@ -55,6 +56,7 @@ class Learner(ABC):
     """PPO's two networks with their optimiser. Arrays are free for other use after a call."""
 
     transfer_seconds = 0.0  # so far, in copies between host and device
+    restore: Callable[[], object]  # goes back to the initial parameters and a fresh optimiser
 
     @abstractmethod
     def infer(self, observations: Array) -> tuple[Array, Array]:

@@ -92,7 +92,7 @@ class Conversation:
         if name == "start":
             self._service = start_service(request["threads"], request["device"])
             return {"protocol": VERSION, **self._service.greeting()}
-        if self._service is None or name not in ("plan", "time", "release"):
+        if self._service is None or name not in ("plan", "time", "release", "learn", "train"):
             raise RuntimeError(f"unexpected request '{name}'")
         reply: Message = getattr(self._service, name)(request)
         return reply

@@ -12,8 +12,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from .backend import Backend, Library, Plan
-from .case import read_case
+from .case import Inference, read_case
+from .inference import InferencePlan
 from .tensor_file import read_tensors, write_tensors
+from .training import Training
 
 if TYPE_CHECKING:
     from .protocol import Message
@@ -23,6 +25,7 @@ class Service:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self._plan: Plan | None = None
+        self._training: Training | None = None
         # A full collection would walk all of the framework's objects, in the middle of a round.
         gc.freeze()
 
@@ -40,7 +43,10 @@ class Service:
         inputs = read_tensors(folder / "inputs.safetensors")
 
         began = perf_counter()
-        plan = self._backend.plan(case, inputs)
+        if isinstance(case.problem, Inference):
+            plan: Plan = InferencePlan(self._backend, case, inputs)
+        else:
+            plan = self._backend.plan(case, inputs)
         # Frameworks trace, compile and tune in the first call, which belongs to the set-up.
         plan.run_and_wait()
         setup_seconds = perf_counter() - began
@@ -62,6 +68,15 @@ class Service:
         if "outputs" in request:
             write_tensors(Path(request["outputs"]), plan.outputs())
         return reply
+
+    def learn(self, request: Message) -> Message:
+        self._training = Training(self._backend, request)
+        return {}
+
+    def train(self, request: Message) -> Message:
+        if self._training is None:
+            raise RuntimeError("unexpected request 'train'")
+        return self._training.train(request)
 
     def release(self, _request: Message) -> Message:
         self._plan = None

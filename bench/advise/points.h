@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bench/advise/question.h"
+#include "reports/run.h"
+
+namespace trainbench {
+
+// The question's sizes, as far as the run has checked times for them.
+std::vector<SweepPoint> sweep_points(const Question& question, const Run& run);
+
+// How many times faster the candidate is, with an interval across generations.
+Estimate speedup_over(const SweepPoint& baseline, const SweepPoint& candidate);
+
+}  // namespace trainbench

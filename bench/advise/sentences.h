@@ -1,0 +1,10 @@
+#pragma once
+
+#include "reports/advice.h"
+
+namespace trainbench {
+
+// The answer in words, from an advice that has everything else.
+std::vector<std::string> advice_sentences(const Advice& advice, double margin);
+
+}  // namespace trainbench

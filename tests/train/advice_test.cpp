@@ -1,0 +1,197 @@
+#include "bench/advise/advice.h"
+
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include "reports/formats/table_parts.h"
+#include "reports/run_json.h"
+#include "tests/support/project.h"
+
+namespace trainbench {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+const std::vector<Index> swept_batches{64, 256, 1024, 4096};
+
+Question question_about(const std::string& text) { return {parse_case(text), swept_batches}; }
+
+struct MadeUpBackend {
+  std::string name;
+  std::vector<double> seconds;  // at each batch; 0: no row
+  double inference_seconds = 0;
+  double startup_seconds = 0;
+  double noise = 0.001;  // generations lie this share above and below, in turn
+};
+
+Run made_up_run(const Question& question, const std::vector<MadeUpBackend>& backends) {
+  Run run{.kind = "advise", .started = "2026-01-02T03:04:05Z", .machine = {.host = "gpu-box"}};
+  for (const MadeUpBackend& backend : backends) {
+    run.backends.push_back({.name = backend.name, .startup_seconds = backend.startup_seconds});
+    if (backend.name == "cuda") run.backends.back().details["device"] = "Made-up GPU";
+    const auto add_row = [&](const Case& one, double seconds) {
+      const double high = seconds * (1 + backend.noise);
+      const double low = seconds / (1 + backend.noise);
+      run.results.push_back({.key = {spell(one)},
+                             .backend = backend.name,
+                             .revision = revision(one),
+                             .seconds = Estimate{seconds, low, high},
+                             .samples = {{high}, {low}, {high}, {low}, {high}, {low}}});
+    };
+    const std::vector<SweepSize> sizes = sweep_sizes(question);
+    if (sizes[0].inference) add_row(*sizes[0].inference, backend.inference_seconds);
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      if (backend.seconds[i] > 0) add_row(sizes[i].one, backend.seconds[i]);
+    }
+  }
+  advise(question, {}, run);
+  return run;
+}
+
+const MadeUpBackend steady_cpu{"fused", {1, 4, 16, 64}};
+
+Advice advice_against(const MadeUpBackend& gpu) {
+  const MadeUpBackend slow_cpu{"onednn", {3, 12, 48, 192}};
+  return *made_up_run(question_about("gemm:m=64,n=8,k=8"), {slow_cpu, steady_cpu, gpu}).advice;
+}
+
+std::string words_of(const Advice& advice) {
+  return fmt::format("{}", fmt::join(advice.sentences, " "));
+}
+
+TEST(Crossover, IsTheBracketAgainstTheBestCpu) {
+  const Advice advice = advice_against({"cuda", {8, 8, 8, 16}, 0, 99});
+  EXPECT_EQ(advice.crossover.gpu_wins, GpuWins::from_batch);
+  EXPECT_EQ(advice.crossover.low, 256);
+  EXPECT_EQ(advice.crossover.high, 1024);
+  EXPECT_THAT(words_of(advice), HasSubstr("fused on 1 thread is fastest: 1.00 products/s, which is "
+                                          "3.00x (3.00 to 3.00) the speed of onednn"));
+  EXPECT_THAT(words_of(advice), HasSubstr("between batch 256 and batch 1024. At batch 1024, its "
+                                          "start-up is repaid after 13 products"));
+}
+
+TEST(Crossover, NeedNotExist) {
+  const Advice advice = advice_against({"cuda", {50, 50, 60, 70}});
+  EXPECT_EQ(advice.crossover.gpu_wins, GpuWins::never);
+  EXPECT_FALSE(advice.crossover.high || advice.crossover.repaid_after);
+  EXPECT_THAT(words_of(advice), HasSubstr("at no batch size measured, up to 4096"));
+}
+
+TEST(Crossover, CanLieBelowTheSweep) {
+  const Advice advice = advice_against({"cuda", {0.5, 0.5, 1, 2}, 0, 4.9});
+  EXPECT_EQ(advice.crossover.gpu_wins, GpuWins::always);
+  EXPECT_FALSE(advice.crossover.low);
+  EXPECT_EQ(advice.crossover.repaid_at_batch, 64);
+  EXPECT_EQ(advice.crossover.repaid_after, 10);
+}
+
+TEST(Crossover, WidensOverLeadsThatAreNoiseOrDoNotLast) {
+  const Crossover noisy = advice_against({"cuda", {8, 3.8, 15, 16}, 0, 0, 0.3}).crossover;
+  EXPECT_EQ(noisy.low, 64);
+  EXPECT_EQ(noisy.high, 4096);
+  const Crossover fluke = advice_against({"cuda", {8, 2, 32, 16}}).crossover;
+  EXPECT_EQ(fluke.low, 1024);
+  EXPECT_EQ(fluke.high, 4096);
+  EXPECT_EQ(advice_against({"cuda", {8, 2, 8, 99}}).crossover.gpu_wins, GpuWins::unclear);
+  EXPECT_EQ(advice_against({"cuda", {8, 8, 32, 63.5}}).crossover.gpu_wins, GpuWins::unclear);
+}
+
+TEST(Crossover, SpeaksOnlyOfWhatWasMeasured) {
+  EXPECT_EQ(advice_against({"cuda", {8, 8, 0, 0}}).crossover.low, 256);
+  const Advice none = advice_against({"cuda", {0, 0, 0, 0}});
+  EXPECT_EQ(none.crossover.gpu_wins, GpuWins::unmeasured);
+  EXPECT_THAT(words_of(none), HasSubstr("No GPU was measured"));
+  EXPECT_THAT(words_of(advice_against({"eigen", {1.01, 4, 16, 64}})), HasSubstr("too close"));
+}
+
+TEST(Advice, AStepCountsInferenceAndEpochsAndHasAPrice) {
+  Question question = question_about("ppo:3dball");
+  question.environments = 4;
+  question.epochs = 2;
+  question.prices = {{"cuda", 3.6}};
+  // The GPU's update is always the faster, but its inference is slow.
+  const std::vector<MadeUpBackend> backends{{"fused", {64e-4, 256e-4, 1024e-4, 4096e-4}, 4e-5},
+                                            {"cuda", {32e-4, 32e-4, 32e-4, 32e-4}, 6e-4, 1}};
+  const Advice advice = *made_up_run(question, backends).advice;
+  EXPECT_NEAR(advice.sweep[0].seconds->value, 2e-4 + 1e-5, 1e-9);
+  EXPECT_NEAR(advice.sweep[1].seconds->value, 1e-4 + 1.5e-4, 1e-9);
+  EXPECT_EQ(advice.crossover.low, 64);
+  // At batch 256, an update and its 128 steps save 128 (2.1e-4 - 1.75e-4) s.
+  EXPECT_EQ(advice.crossover.repaid_after, 224);
+  EXPECT_THAT(words_of(advice), HasSubstr("a million steps cost 0.250 on cuda"));
+
+  question.environments = 4096;
+  EXPECT_EQ(made_up_run(question, backends).advice->crossover.gpu_wins, GpuWins::always);
+}
+
+TEST(Advice, ASweepKeepsTheCaseButForItsSize) {
+  const auto cases_of = [](const Question& question) {
+    std::vector<std::string> names;
+    for (const Task& task : sweep_tasks(question)) names.push_back(spell(task.one));
+    return names;
+  };
+  EXPECT_THAT(cases_of({parse_case("ppo:3dball"), {4096}, {32}}),
+              testing::ElementsAre("infer:3dball,batch=12", "ppo:3dball,data=host",
+                                   "ppo:3dball,batch=4096,updates=1,data=host",
+                                   "infer:3dball,hidden=32x32,batch=12",
+                                   "ppo:3dball,hidden=32x32,data=host",
+                                   "ppo:3dball,hidden=32x32,batch=4096,updates=3,data=host"));
+  EXPECT_THAT(cases_of({parse_case("conv:n=8,c=64,h=56,w=56,k=64,r=3,s=3")}),
+              testing::ElementsAre(HasSubstr(":n=1,"), HasSubstr(":n=4,"), HasSubstr(":n=8,")));
+}
+
+BenchResult run_advise(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"advise", "--backend", "fused,eigen-generic", "--threads",
+                                       "1", "--time", "0.01"});
+  return run_bench(arguments);
+}
+
+TEST(AdviseCommand, MeasuresTheCpuAndTakesTheGpuFromASavedSweep) {
+  const TemporaryFolder folder;
+  const std::string saved = folder.path() / "run.json";
+  const trainbench::Run elsewhere = made_up_run(
+      question_about("ppo:3dball,hidden=8"),
+      {{"onednn", {1e-9, 1e-9, 1e-9, 1e-9}, 1e-9}, {"cuda", {9, 9, 1e-9, 1e-9}, 1e-9, 2}});
+  write_atomically(saved, json_text(run_json(elsewhere)));
+
+  const std::string out = folder.path() / "here";
+  const BenchResult result =
+      run_advise({"--with", saved, "--price", "CUDA=$2, fused=0.1", "--out", out});
+  ASSERT_EQ(result.exit_code, 0) << result.errors;
+  const trainbench::Run run = read_run(out);
+  EXPECT_EQ(advice_table(run), result.output);
+  EXPECT_EQ(run.advice->sweep.size(), 3 * swept_batches.size());
+  EXPECT_EQ(run.advice->crossover.high, 1024);
+  EXPECT_THAT(words_of(*run.advice),
+              HasSubstr("times of gpu-box (Made-up GPU) were measured there"));
+  EXPECT_THAT(result.output, HasSubstr("cost of a million"));
+  EXPECT_THAT(result.output, Not(HasSubstr("onednn")));
+
+  const std::vector<std::pair<std::vector<std::string>, std::string>> inputs{
+      {{"--with", saved, "--case", "ppo:walker"},
+       "is of ppo:3dball,hidden=8, and not of ppo:walker"},
+      {{"--with", saved, "--envs", "64"}, "inference for --envs 12"},
+      {{"--with", folder.path() / "absent"}, "--with: "},
+      {{"--price", "fuse=1"}, "did you mean 'fused'"},
+      {{"--price", "fused=0,5"}, "decimal point"},
+      {{"--batches", "1"}, "--batches"},
+      {{"--case", "gemm:m=1,n=1,k=1", "--envs", "2"}, "for a ppo case"},
+      {{"--case", "infer:3dball"}, "can be swept"}};
+  for (const auto& [arguments, message] : inputs) {
+    const BenchResult refused = run_advise(arguments);
+    EXPECT_EQ(refused.exit_code, 2);
+    EXPECT_THAT(refused.errors, HasSubstr(message));
+  }
+}
+
+TEST(Inference, IsRightOnEveryBackEnd) {
+  const BenchResult result = run_bench(
+      {"verify", "--threads", "1,2", "--case", "infer:3dball,batch=12", "--case", "infer:cartpole",
+       "--case", "infer:obs=5,act=1,hidden=33x7x19,batch=301,activation=relu"});
+  EXPECT_EQ(result.exit_code, 0) << result.output;
+  EXPECT_THAT(result.output, testing::ContainsRegex("fused +ok"));
+}
+
+}  // namespace
+}  // namespace trainbench
