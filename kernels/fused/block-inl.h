@@ -9,6 +9,7 @@
 #include <array>
 #include <utility>
 
+#include "kernels/cpu/buffer.h"
 #include "kernels/fused/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -42,6 +43,10 @@ void multiply_block(const Block& block) {
   for (int row = 0; row < rows; ++row) {
 #pragma GCC unroll 8
     for (int at = 0; at < vectors; ++at) sums[row][at] = splat(0);
+    // The results' place is often far away, and there is the whole product's time to fetch it.
+    for (Index at = vectors * lanes - 1; at >= 0; at -= cache_line_floats) {
+      __builtin_prefetch(block.c + row * block.c_stride + at);
+    }
   }
 
   const Index row_step = use == Use::weight_gradient ? 1 : block.a_stride;
@@ -50,7 +55,7 @@ void multiply_block(const Block& block) {
   const float* a = block.a;
   const float* b = block.b;
   const float* const b_end = b + block.depth * b_step;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
   do {
     Vector right[vectors];
 #pragma GCC unroll 8
