@@ -1,5 +1,5 @@
 # vector_loops.cpp is compiled into each worker instead, for that worker's instruction set.
-set(BENCH_VECTOR_LOOPS "${CMAKE_CURRENT_SOURCE_DIR}/vector_loops.cpp" PARENT_SCOPE)
+set(BENCH_VECTOR_LOOPS "${CMAKE_CURRENT_SOURCE_DIR}/vector_loops.cpp" CACHE INTERNAL "")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(BENCH_X86 TRUE PARENT_SCOPE)
