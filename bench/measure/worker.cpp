@@ -121,6 +121,8 @@ std::string Worker::await_line(double limit_seconds) {
       fail(never_loaded ? Status::skipped : Status::failed, ending->describe());
     }
   }
+  // The reply may have come while the driver itself was stopped, as by Ctrl-Z.
+  if (auto line = replies_.read_line(0)) return std::move(*line);
   fail(Status::failed,
        fmt::format("timed out: no reply in {:.3g} s (--timeout sets the limit)", limit_seconds));
 }
