@@ -160,6 +160,59 @@ class Torch(FrameworkTests, unittest.TestCase):
                 error = np.linalg.norm(plan.outputs()[output] - want) / np.linalg.norm(want)
                 self.assertTrue(3e-4 < error < 3e-2, error)
 
+    def pretended_gpu(self):
+        """A back end that takes the CPU for a GPU, the mock of its waits and its pinned tensors."""
+        import torch
+
+        from trainbench_worker.pytorch.backend import TorchBackend
+        from trainbench_worker.pytorch.device import Device
+
+        device = Device(torch.device("cpu"), compiles=False)
+        device.is_gpu = True
+        pinned = []
+
+        def pin(tensor):
+            pinned.append(tensor.clone())
+            return pinned[-1]
+
+        cuda = self.enterContext(mock.patch("torch.cuda"))
+        cuda.get_device_capability.return_value = (9, 0)
+        for module in ("operation", "ppo"):
+            self.enterContext(mock.patch(f"trainbench_worker.pytorch.{module}.pinned", pin))
+        return TorchBackend(device), cuda.synchronize, pinned
+
+    def test_host_data_moves_as_plain_float32_and_each_run_waits(self):
+        backend, synchronize, pinned = self.pretended_gpu()
+        conv = "n=2 c=3 h=7 w=6 k=5 r=3 s=3 stride=1 pad=1 dilation=1 groups=1 pass=train"
+        for name, output, case in [
+            ("gemm-plain", "c", case_of("gemm", "ta=0 tb=0 math=bf16 data=host")),
+            ("conv-padded", "dx", case_of("conv", conv + " math=bf16 data=host")),
+            ("conv-padded", "y", case_of("conv", conv + " data=host")),
+            ("ppo-tanh", "loss", case_of("ppo", PPO_FIELDS + " data=host")),
+        ]:
+            # The last layout is NHWC.
+            with mock.patch("trainbench_worker.pytorch.conv.fastest", lambda plans: plans[-1]):
+                plan = backend.plan(case, vectors(name, "inputs"))
+            plan.poison_outputs()
+            synchronize.reset_mock()
+            plan.run()
+            synchronize.assert_called_once()
+            want = vectors(name, "expected")[output]
+            error = np.linalg.norm(plan.outputs()[output] - want) / np.linalg.norm(want)
+            self.assertLess(error, 1e-2 if case.math == "bf16" else 3e-5)
+        forms = {(str(one.dtype), one.is_contiguous()) for one in pinned}
+        self.assertEqual(forms, {("torch.float32", True)})
+
+    def test_gpu_computes_in_the_precision_of_the_case_or_not_at_all(self):
+        backend, _, _ = self.pretended_gpu()
+        inputs = vectors("gemm-plain", "inputs")
+        backend.plan(case_of("gemm", "ta=0 tb=0 math=bf16"), inputs)
+        matmul = sys.modules["torch"].backends.cuda.matmul
+        self.assertFalse(matmul.allow_bf16_reduced_precision_reduction)
+        self.enterContext(mock.patch.dict(os.environ, NVIDIA_TF32_OVERRIDE="0"))
+        with self.assertRaisesRegex(protocol.UnsupportedError, "NVIDIA_TF32_OVERRIDE"):
+            backend.plan(case_of("gemm", "ta=0 tb=0 math=tf32"), inputs)
+
 
 @unittest.skipUnless(find_spec("tensorflow"), "needs TensorFlow")
 class TensorFlow(FrameworkTests, unittest.TestCase):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -24,8 +25,12 @@ class Device:
         if self.is_gpu:
             if math != "f32" and torch.cuda.get_device_capability(self.place) < (8, 0):
                 raise UnsupportedError(f"{math} needs compute capability 8.0")
+            if math == "tf32" and os.environ.get("NVIDIA_TF32_OVERRIDE") == "0":
+                raise UnsupportedError("NVIDIA_TF32_OVERRIDE=0 turns TF32 off; unset it")
             # Left alone, cuDNN would use TF32 and cuBLAS would not.
             torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = math == "tf32"
+            # The partial sums of a bf16 product stay float32, as in the CUDA back ends.
+            torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
             torch.cuda.empty_cache()  # other workers share the GPU's memory
         elif math == "tf32":
             raise UnsupportedError("tf32 is a GPU format")

@@ -28,26 +28,28 @@ class OperationPlan(DevicePlan):
         super().__init__(device)
         self.facts = PlanFacts(f"{device.mode} {kernel}")
         self._operation = device.prepare(operation)
-        self._operands = {
-            name: device.upload(array).to(operand_type(case), memory_format=layout)
-            for name, array in inputs.items()
-        }
+        self._type = operand_type(case)
+        self._layout = layout
+        self._operands = {name: self._stored(device.upload(one)) for name, one in inputs.items()}
         self._results: Operands = {}
         self._host_operands: Operands = {}
         self._host_results: Operands = {}
         if device.is_gpu and case.data_on_host:
-            self._host_operands = {name: pinned(one) for name, one in self._operands.items()}
+            # As in the CUDA back ends, the host's side is float32 in the case's own order.
+            self._host_operands = {name: pinned(torch.tensor(one)) for name, one in inputs.items()}
             self._host_results = {
-                name: pinned(one) for name, one in self._operation(self._operands).items()
+                name: pinned(plain(one)) for name, one in self._operation(self._operands).items()
             }
 
     def run(self) -> None:
         for name, operand in self._host_operands.items():
-            self._operands[name].copy_(operand, non_blocking=True)
+            self._operands[name] = self._stored(operand.to(self._device.place, non_blocking=True))
         self._results = {}  # first, so that the allocator can hand the same memory out again
         self._results = self._operation(self._operands)
         for name, result in self._host_results.items():
-            result.copy_(self._results[name], non_blocking=True)
+            result.copy_(plain(self._results[name]), non_blocking=True)
+        if self._host_results:
+            self._device.wait()  # a host that needs the results cannot queue a run ahead of them
 
     def poison_outputs(self) -> None:
         for result in [*self._results.values(), *self._host_results.values()]:
@@ -55,6 +57,13 @@ class OperationPlan(DevicePlan):
 
     def outputs(self) -> Tensors:
         return {name: download(one) for name, one in (self._host_results or self._results).items()}
+
+    def _stored(self, tensor: Tensor) -> Tensor:
+        return tensor.to(self._type, memory_format=self._layout)
+
+
+def plain(tensor: Tensor) -> Tensor:
+    return tensor.to(torch.float32, memory_format=torch.contiguous_format)
 
 
 def operand_type(case: Case) -> torch.dtype:

@@ -42,6 +42,7 @@ class PpoPlan(DevicePlan):
             # What a training loop on the host needs. PyTorch gives these page-locked memory.
             for name, result in self._results.items():
                 self._results[name] = result.to("cpu", non_blocking=True)
+            self._device.wait()
 
     def poison_outputs(self) -> None:
         for result in [self._learner.first_moments, *self._results.values()]:
