@@ -4,7 +4,6 @@
 
 #include "kernels/cuda/nvidia/cuda_device.h"
 #include "kernels/cuda/nvidia/device_facts.h"
-#include "kernels/cuda/nvidia/precision.h"
 #include "kernels/cuda/plans/plans.h"
 
 namespace trainbench {
@@ -25,23 +24,17 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<Plan> plan(const Case& one, const Tensors& inputs) override {
-    require_precision(one);
+    device_->require(one.math);
     return plan_by_workload(*device_, one, inputs);
   }
 
   std::unique_ptr<Learner> learner(const Case& one, const Tensors& parameters,
                                    Index infer_rows) override {
-    require_precision(one);
+    device_->require(one.math);
     return gpu::make_learner(*device_, one, parameters, infer_rows);
   }
 
  private:
-  static void require_precision(const Case& one) {
-    const char* tf32_override = std::getenv("NVIDIA_TF32_OVERRIDE");
-    gpu::require_precision(one.math, gpu::device_attribute(cudaDevAttrComputeCapabilityMajor),
-                           tf32_override == nullptr ? "" : tf32_override);
-  }
-
   std::unique_ptr<gpu::Device> device_;
 };
 

@@ -38,6 +38,9 @@ class Device {
  public:
   virtual ~Device() = default;
 
+  // Throws Unsupported if the device would compute in another precision.
+  virtual void require(Math math) = 0;
+
   // Device memory starts on 256 bytes. Throws Unsupported if there is too little.
   virtual std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) = 0;
   virtual std::size_t free_bytes() = 0;

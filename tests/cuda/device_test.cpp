@@ -25,6 +25,7 @@ void DeviceTest::SetUp() {
 void DeviceTest::require(const std::string& case_text) {
   const Case one = parse_case(case_text);
   try {
+    devices[0]->require(one.math);
     plan_by_workload(*devices[0], one, make_trial(one, 1).inputs);
   } catch (const Unsupported& reason) {
     GTEST_SKIP() << reason.what();

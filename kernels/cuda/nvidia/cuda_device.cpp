@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "kernels/cuda/cudnn/start.h"
 #include "kernels/cuda/nvidia/device_facts.h"
 #include "kernels/cuda/nvidia/launch.h"
+#include "kernels/cuda/nvidia/precision.h"
 #include "kernels/cuda/nvidia/stream.h"
 
 namespace trainbench::gpu {
@@ -13,6 +16,12 @@ namespace {
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(bool graphs) : graphs_(graphs) {}
+
+  void require(Math math) override {
+    const char* tf32_override = std::getenv("NVIDIA_TF32_OVERRIDE");
+    require_precision(math, device_attribute(cudaDevAttrComputeCapabilityMajor),
+                      tf32_override == nullptr ? "" : tf32_override);
+  }
 
   std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) override {
     return allocate_cuda(bytes, memory);

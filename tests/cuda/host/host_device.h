@@ -19,6 +19,7 @@ class HostDevice final : public Device {
  public:
   explicit HostDevice(bool graphs) : graphs_(graphs) {}
 
+  void require(Math /*math*/) override {}
   std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) override;
   std::size_t free_bytes() override;
   void copy(void* to, const void* from, std::size_t bytes) override;
