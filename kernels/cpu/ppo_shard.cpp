@@ -41,12 +41,13 @@ PpoShard::PpoShard(const SharedPpo& shared, Role role, Range rows, const Network
     log_std_ = setup.parameters + shared.layout.log_std();
     log_std_gradient_ = setup.gradient + shared.layout.log_std();
     inverse_std_.resize(width_);
-    log_std_shares_.resize(outputs_.size());
+    log_std_shares_.resize(width_);
+    log_std_sums_.resize(width_);
   }
 }
 
 double PpoShard::gradient(const Minibatch& minibatch, AdvantageNormaliser normaliser) {
-  if (log_std_ != nullptr) std::fill_n(log_std_gradient_, width_, 0.0F);
+  std::ranges::fill(log_std_sums_, 0.0);
   double loss = 0;
   for_each_block(rows_, tile_rows_, [&](Range tile) {
     const float* observations = minibatch.observations + tile.begin * ppo_.obs;
@@ -56,6 +57,7 @@ double PpoShard::gradient(const Minibatch& minibatch, AdvantageNormaliser normal
     network_->backward(observations, tile.size(), output_gradient_.data(),
                        tile.begin != rows_.begin);
   });
+  std::ranges::copy(log_std_sums_, log_std_gradient_);
   return loss;
 }
 
@@ -99,10 +101,10 @@ double PpoShard::policy_loss(const Minibatch& minibatch, AdvantageNormaliser nor
     const Index at = (row - tile.begin) * width_;
     loss += gaussian
                 ? gaussian_loss(settings_, width_, spread, sample, &outputs_[at],
-                                &output_gradient_[at], &log_std_shares_[at])
+                                &output_gradient_[at], log_std_shares_.data())
                 : categorical_loss(settings_, width_, sample, &outputs_[at], &output_gradient_[at]);
+    for (Index i = 0; gaussian && i < width_; ++i) log_std_sums_[i] += log_std_shares_[i];
   }
-  if (gaussian) add_rows_to(log_std_gradient_, log_std_shares_.data(), tile.size(), width_);
   return loss;
 }
 

@@ -60,7 +60,9 @@ class PpoShard {
   const float* log_std_ = nullptr;
   float* log_std_gradient_ = nullptr;
   Buffer inverse_std_;
-  Buffer log_std_shares_;  // [tile rows, act]
+  Buffer log_std_shares_;  // of one row
+  // Clipped rows all add the same tiny entropy term, which a float sum would round the same way.
+  std::vector<double> log_std_sums_;
 };
 
 }  // namespace trainbench
