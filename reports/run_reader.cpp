@@ -99,6 +99,8 @@ Json parse_run_file(const std::filesystem::path& file) {
 void check_times(Result& result) {
   if (result.status != Status::ok) {
     result.seconds.reset();
+    result.setup_seconds = result.device_seconds = result.peak_fraction = std::nullopt;
+    if (result.training) result.training->steps_per_second.reset();
     result.samples.clear();
   }
   for (const std::vector<double>& rounds : result.samples) {

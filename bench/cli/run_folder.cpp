@@ -49,6 +49,7 @@ void RunFolder::save(const Run& run) {
   write_atomically(path_ / "run.json", render("json", {&run, 1}));
   saved_ = true;
   write_atomically(path_ / "results.csv", render("csv", {&run, 1}));
+  write_atomically(path_ / "report.html", render("html", {&run, 1}));
 }
 
 }  // namespace trainbench

@@ -78,7 +78,8 @@ CsvCells csv_cells(const Run& run, const Result& row, const Comparison* comparis
           {"seed", std::to_string(training != nullptr ? training->seed : run.seed)},
           {"reward", training != nullptr ? csv_number(training->reward) : ""},
           {"steps", training != nullptr ? csv_count(training->steps) : ""},
-          {"steps_per_second", training != nullptr ? csv_number(training->steps_per_second) : ""}};
+          {"steps_per_second", training != nullptr ? csv_number(training->steps_per_second) : ""},
+          {"name", csv_text(row.name)}};
 }
 
 std::string csv_line(const CsvCells& cells) {

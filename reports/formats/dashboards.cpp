@@ -24,26 +24,18 @@ struct NamedTime {
 std::vector<NamedTime> named_times(Runs runs) {
   std::vector<NamedTime> times;
   for (const Result* row : latest_rows(runs)) {
-    if (row->status != Status::ok) continue;
-    const std::string name = series_name(*row);
-    if (!row->training) {
-      if (row->seconds) times.push_back({name, row->seconds->value, row});
-      continue;
-    }
-    if (row->training->steps_per_second > 0) {
-      times.push_back({"step/" + name, 1 / *row->training->steps_per_second});
-    }
-    if (row->seconds) times.push_back({"goal/" + name, row->seconds->value});
+    const std::optional<double> seconds = tracked_seconds(*row);
+    if (seconds) times.push_back({series_name(*row), *seconds, row->training ? nullptr : row});
   }
   return times;
 }
 
 Json google_context(const Run& run) {
   // Bencher refuses a file without "caches".
-  return {{"date", run.started},          {"host_name", run.machine.host},
-          {"executable", "bench"},        {"num_cpus", run.machine.cores},
-          {"caches", Json::array()},      {"trainbench_version", run.version},
-          {"trainbench_run", run.id},     {"trainbench_labels", run.labels},
+  return {{"date", run.started},      {"host_name", run.machine.host},
+          {"executable", "bench"},    {"num_cpus", run.machine.cores},
+          {"caches", Json::array()},  {"trainbench_version", run.version},
+          {"trainbench_run", run.id}, {"trainbench_labels", run.labels},
           {"json_schema_version", 1}};
 }
 
@@ -102,8 +94,8 @@ std::string render_bencher(Runs runs) {
   Json benchmarks = Json::object();
   for (const auto& [name, seconds, row] : named_times(runs)) {
     if (name.size() > max_name_bytes) {
-      throw std::runtime_error(fmt::format("Bencher takes names of at most {} bytes: {:.200}...",
-                                           max_name_bytes, name));
+      throw std::runtime_error(
+          fmt::format("Bencher takes names of at most {} bytes: {:.200}...", max_name_bytes, name));
     }
     Json& latency = benchmarks[name]["latency"];
     latency["value"] = seconds * nanoseconds_per_second;

@@ -35,8 +35,8 @@ void Exposition::set(const Gauge& gauge, const MetricLabels& labels, std::option
 std::string Exposition::text() const {
   std::string text;
   for (const auto& [name, family] : families_) {
-    text += fmt::format("# HELP trainbench_{0} {1}\n# TYPE trainbench_{0} gauge\n", name,
-                        family.help);
+    text +=
+        fmt::format("# HELP trainbench_{0} {1}\n# TYPE trainbench_{0} gauge\n", name, family.help);
     for (const auto& [pairs, value] : family.samples) {
       text += fmt::format("trainbench_{}{{{}}} {}\n", name, pairs, value);
     }

@@ -34,6 +34,8 @@ const std::vector<Format>& formats() {
   static const std::vector<Format> all{{"table", render_tables},
                                        {"json", render_json, ".json"},
                                        {"csv", render_csv, ".csv"},
+                                       {"markdown", render_markdown, ".md"},
+                                       {"html", render_html, ".html"},
                                        {"google-benchmark", render_google_benchmark},
                                        {"github-action", render_github_action},
                                        {"bencher", render_bencher},

@@ -27,6 +27,8 @@ std::string render(std::string_view name, Runs runs);
 
 std::string render_table(const Run& run);
 std::string render_csv(Runs runs);
+std::string render_markdown(Runs runs);
+std::string render_html(Runs runs);
 std::string render_google_benchmark(Runs runs);
 std::string render_github_action(Runs runs);
 std::string render_bencher(Runs runs);

@@ -99,6 +99,18 @@ void expose_comparisons(Exposition& page, const Run& run) {
   }
 }
 
+void expose_totals(Exposition& page, const Run& run) {
+  for (const Total& total : run.totals) {
+    if (!total.seconds) continue;
+    page.set({"model_step_seconds", "The sum of each case's time times its count."},
+             {{"backend", total.backend},
+              {"kind", run.kind},
+              {"ranks", std::to_string(total.ranks)},
+              {"threads", std::to_string(total.threads)}},
+             total.seconds->value);
+  }
+}
+
 void expose_advice(Exposition& page, const Advice& advice) {
   const MetricLabels labels{{"case", advice.case_name}};
   set_state(page, {"gpu_wins", "1 for where the GPU wins, 0 for the other answers."}, labels,
@@ -158,6 +170,7 @@ std::string render_prometheus(Runs runs) {
   for (const Run* run : latest_of_each_kind(runs)) {
     expose_environment(page, *run);
     expose_comparisons(page, *run);
+    expose_totals(page, *run);
     if (run->advice) expose_advice(page, *run->advice);
   }
   return page.text();

@@ -18,23 +18,32 @@ std::string series_name(const Key& key, const std::string& backend) {
 }
 
 std::string series_name(const Result& row) {
-  return (row.training ? fmt::format("train/seed={}/", row.training->seed) : "") +
-         series_name(row.key, row.backend);
+  if (!row.training) return series_name(row.key, row.backend);
+  return series_name(row.key, fmt::format("seed={}/{}", row.training->seed, row.backend));
 }
 
 std::string workload_of(const Key& key) { return key.case_name.substr(0, key.case_name.find(':')); }
+
+std::optional<double> tracked_seconds(const Result& row) {
+  if (row.status != Status::ok) return {};
+  if (!row.training) return row.seconds ? std::optional(row.seconds->value) : std::nullopt;
+  const std::optional<double> speed = row.training->steps_per_second;
+  return speed > 0 ? std::optional(1 / *speed) : std::nullopt;
+}
+
+bool is_only_checked(const Result& row) {
+  return row.status == Status::ok && !tracked_seconds(row);
+}
 
 std::vector<const Result*> latest_rows(Runs runs) {
   std::vector<const Result*> rows;
   std::unordered_map<std::string, std::size_t> places;
   for (const Run& run : runs) {
     for (const Result& row : run.results) {
-      // A row that was only verified has nothing to put in the place of a time.
-      const bool only_verified = row.status == Status::ok && !row.seconds && !row.training;
       const auto [place, is_new] = places.try_emplace(series_name(row), rows.size());
       if (is_new) {
         rows.push_back(&row);
-      } else if (!only_verified) {
+      } else if (!is_only_checked(row)) {
         rows[place->second] = &row;
       }
     }

@@ -37,6 +37,8 @@ std::vector<ProblemRows> group_problems(const Run& run) {
   return problems;
 }
 
+}  // namespace
+
 std::string ceiling_text(const Ceiling& ceiling) {
   std::string text = counted(ceiling.threads, "thread");
   if (ceiling.flops_per_second) {
@@ -48,8 +50,6 @@ std::string ceiling_text(const Ceiling& ceiling) {
   }
   return text;
 }
-
-}  // namespace
 
 bool has_several_thread_counts(const Run& run) {
   return std::ranges::any_of(run.results, [&](const Result& row) {
@@ -72,18 +72,29 @@ std::string table_heading(const Run& run) {
   return text;
 }
 
-std::string table_problems(const Run& run) {
+std::vector<Trouble> troubles_of(const Run& run) {
   std::set<std::string> all_cases;
   for (const Result& row : run.results) all_cases.insert(row.key.case_name);
-  std::string text;
+  std::vector<Trouble> troubles;
   for (const auto& [first, backends, cases] : group_problems(run)) {
     std::string where =
         " on " + (cases.size() == 1 ? first->key.case_name : counted(std::ssize(cases), "case"));
     if (cases.size() == all_cases.size() && first->status == Status::skipped) where.clear();
-    text += wrapped(fmt::format("{}: ", name_of(first->status)),
-                    fmt::format("{}{}: {}", fmt::join(backends, ", "), where, first->reason));
+    troubles.push_back({first->status,
+                        fmt::format("{}{}: {}", fmt::join(backends, ", "), where, first->reason),
+                        first->reproduce});
+  }
+  std::ranges::stable_partition(troubles,
+                                [](const Trouble& one) { return one.status != Status::skipped; });
+  return troubles;
+}
+
+std::string table_problems(const Run& run) {
+  std::string text;
+  for (const auto& [status, sentence, reproduce] : troubles_of(run)) {
+    text += wrapped(fmt::format("{}: ", name_of(status)), sentence);
     // Not wrapped, so that it can be pasted.
-    if (!first->reproduce.empty()) text += "  " + first->reproduce + '\n';
+    if (!reproduce.empty()) text += "  " + reproduce + '\n';
   }
   return (text.empty() ? text : '\n' + text) + table_skipped_lines(run);
 }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "reports/digest/data_table.h"
+#include "reports/run.h"
+
+namespace trainbench {
+
+// What a run found, as its kind calls for.
+std::vector<DataTable> result_tables(const Run& run);
+// The machine and the back ends.
+std::vector<DataTable> environment_tables(const Run& run);
+
+// "77%"
+std::string share_text(double fraction);
+// "4,096"
+std::string whole_text(double count);
+
+}  // namespace trainbench

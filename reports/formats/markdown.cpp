@@ -1,0 +1,144 @@
+// GitHub's flavour, for a pull request or a job summary.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <sstream>
+
+#include "reports/digest/answers.h"
+#include "reports/digest/history.h"
+#include "reports/digest/tables.h"
+#include "reports/formats/series.h"
+#include "reports/formats/table_parts.h"
+#include "reports/names.h"
+#include "reports/words.h"
+
+namespace trainbench {
+namespace {
+
+// Text in a code span is the only kind that GitHub makes no link, mention or emoji of.
+std::string code_span(const std::string& text) {
+  if (text.empty()) return text;
+  std::string fence = "`";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  const std::string_view padding = fence.size() > 1 ? " " : "";
+  return fmt::format("{0}{1}{2}{1}{0}", fence, padding, printable(text));
+}
+
+bool is_inert(std::string_view word) {
+  if (word.find_first_not_of("0123456789:") == std::string_view::npos) {
+    return std::ranges::count(word, ':') < 2;  // a time of day, and no emoji
+  }
+  if (word.ends_with(':')) word.remove_suffix(1);
+  const auto inert_letter = [](unsigned char letter) {
+    return letter >= 0x80 || std::isalnum(letter) != 0 ||
+           std::string_view(",.;()%+-/'\"=?").find(letter) != std::string_view::npos;
+  };
+  return word.find("www.") == std::string_view::npos && std::ranges::all_of(word, inert_letter);
+}
+
+// Never to start a line, where even a dash means something.
+std::string markdown_words(const std::string& text) {
+  std::istringstream words(text);
+  std::string line;
+  for (std::string word; words >> word;) {
+    line += (line.empty() ? "" : " ") + (is_inert(word) ? word : code_span(word));
+  }
+  return line;
+}
+
+std::string markdown_cell(const TableCell& cell) {
+  std::string text = " ";
+  for (const char letter :
+       cell.style == CellStyle::code ? code_span(cell.text) : markdown_words(cell.text)) {
+    if (letter == '|') text += '\\';
+    text += letter;
+  }
+  return text + " |";
+}
+
+std::string markdown_table(const DataTable& table, bool folded) {
+  // A comment on GitHub holds 65,536 characters.
+  constexpr std::size_t max_rows = 150;
+  if (table.rows.empty()) return "";
+  const std::vector<std::size_t> columns = table.filled_columns();
+  std::string text = "|";
+  std::string rule = "|";
+  for (const std::size_t i : columns) {
+    text += fmt::format(" {} |", table.rows[0][i].column);
+    rule += table.rows[0][i].style == CellStyle::number ? "--:|" : "---|";
+  }
+  text += '\n' + rule + '\n';
+  for (const auto& row : std::span(table.rows).first(std::min(max_rows, table.rows.size()))) {
+    text += '|';
+    for (const std::size_t i : columns) text += markdown_cell(row[i]);
+    text += '\n';
+  }
+  if (table.rows.size() > max_rows) {
+    text += fmt::format("\nThe HTML report has {} more rows.\n", table.rows.size() - max_rows);
+  }
+  const std::string heading = "\n### " + markdown_words(table.title) + "\n\n";
+  return heading +
+         (folded ? "<details><summary>Show</summary>\n\n" + text + "\n</details>\n" : text);
+}
+
+std::string markdown_tables(const std::vector<DataTable>& tables) {
+  constexpr std::size_t max_open_rows = 25;
+  std::string text;
+  for (const DataTable& table : tables) {
+    text += markdown_table(table, table.rows.size() > max_open_rows);
+  }
+  return text;
+}
+
+std::string markdown_notices(const Run& run) {
+  constexpr std::size_t max_notices = 50;
+  std::vector<std::string> items;
+  if (run.partial) items.emplace_back("**partial:** the run was interrupted");
+  for (const auto& [status, text, reproduce] : troubles_of(run)) {
+    items.push_back(fmt::format("**{}:** {}", name_of(status), markdown_words(text)));
+    if (!reproduce.empty()) items.back() += "; to repeat it: " + code_span(reproduce);
+  }
+  for (const Finding& finding : run.findings) {
+    items.push_back(
+        fmt::format("**{}:** {}", name_of(finding.severity), markdown_words(finding.message)));
+    if (!finding.fix.empty()) items.back() += "; fix: " + markdown_words(finding.fix);
+  }
+  if (items.size() > max_notices) {
+    items[max_notices] = fmt::format("and {} more", items.size() - max_notices);
+    items.resize(max_notices + 1);
+  }
+  std::string text = items.empty() ? "" : "\n### Notices\n\n";
+  for (const std::string& item : items) text += "- " + item + '\n';
+  return text;
+}
+
+std::string markdown_run(const Run& run) {
+  std::string text = fmt::format("## trainbench: {}\n\nOn {}", markdown_words(run_title(run)),
+                                 markdown_words(run_subtitle(run)));
+  for (const auto& [key, value] : run.labels) text += " · " + code_span(key + '=' + value);
+  text += "\n\n";
+  for (const auto& [topic, headline, detail] : answers(run)) {
+    text += fmt::format("- **{}:** {}{} {}\n", markdown_words(topic), markdown_words(headline),
+                        headline.ends_with('.') ? "" : ".", markdown_words(detail));
+  }
+  text += markdown_notices(run) + markdown_tables(result_tables(run));
+  for (const DataTable& table : environment_tables(run)) text += markdown_table(table, true);
+  return text + "\nTo repeat the run: " + code_span(run.command) + '\n';
+}
+
+}  // namespace
+
+std::string render_markdown(Runs runs) {
+  std::string text;
+  for (const Run* run : latest_of_each_kind(runs)) {
+    text += (text.empty() ? "" : "\n") + markdown_run(*run);
+  }
+  if (runs.size() == 1) return text;
+  const History history = history_of(runs);
+  return text + fmt::format("\n## History of {}\n", counted(std::ssize(runs), "run")) +
+         markdown_tables({change_table(history), trend_table(history)});
+}
+
+}  // namespace trainbench
