@@ -37,7 +37,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t most = 200;
-  return text.size() <= most ? std::string(text) : std::string(text.substr(0, most)) + "...";
+  // An exception's message would end at a NUL.
+  return replace_all(text.substr(0, most), {"\0", 1}, "\\0") + (text.size() > most ? "..." : "");
 }
 
 }  // namespace trainbench

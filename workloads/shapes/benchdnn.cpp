@@ -189,8 +189,9 @@ bool starts_like_benchdnn(std::string_view line) {
   if (has_digit_at(word, 0)) return contains(word, "x") && contains(word, ":");
   const std::size_t digit = word.find_first_not_of("bcdghiklmopstw");
   const std::size_t next_key = word.find_first_not_of("0123456789_", digit);
-  return is_benchdnn_program(word) || (digit <= 3 && has_digit_at(word, digit) &&
-                                       next_key != word.npos && std::isalpha(word[next_key] & 0x7f));
+  return is_benchdnn_program(word) ||
+         (digit <= 3 && has_digit_at(word, digit) && next_key != word.npos &&
+          std::isalpha(word[next_key] & 0x7f));
 }
 
 void read_benchdnn(std::string_view text, const ShapeOptions& options, ShapeCollector& collector) {

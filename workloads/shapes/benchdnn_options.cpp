@@ -43,8 +43,8 @@ PerTensor read_configuration(std::string_view text) {
   std::vector<std::string_view> types;
   text = text.substr(0, text.find('_'));
   while (!text.empty()) {
-    types.push_back(text.substr(0, text.find_first_not_of("0123456789", text.find_first_of(
-                                                                            "0123456789"))));
+    types.push_back(
+        text.substr(0, text.find_first_not_of("0123456789", text.find_first_of("0123456789"))));
     text.remove_prefix(types.back().size());
   }
   // Recurrent layers name two or four.

@@ -53,8 +53,8 @@ void ShapeCollector::note(std::string_view text) {
 
 void ShapeCollector::check_room() const {
   if (shapes.cases.size() + shapes.skipped.size() < max_cases && noted_.size() < max_cases) return;
-  throw InputError(fmt::format("a file may have at most {} distinct cases and skipped lines",
-                               max_cases));
+  throw InputError(
+      fmt::format("a file may have at most {} distinct cases and skipped lines", max_cases));
 }
 
 }  // namespace trainbench

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "workloads/shapes/csv_case.h"
@@ -21,11 +22,14 @@ bool describes_case(const std::string& key) {
 
 bool is_header(const CsvRow& row) {
   std::set<std::string> keys;
+  bool has_number = false;
   for (const std::string& title : row) {
-    // A layer may be named "hidden" and have the flag "n", but only a row of data has numbers.
-    if (double number = 0; read_number(title, number)) return false;
+    double number = 0;
+    has_number |= read_number(title, number);
     if (const std::string key = column_key(title); describes_case(key)) keys.insert(key);
   }
+  // A layer may be named "hidden" and have the flag "n", but then its row has numbers too.
+  if (has_number) return keys.size() >= 3;
   return keys.size() >= 2 || keys.contains("case") || keys.contains("preset");
 }
 
@@ -62,17 +66,17 @@ class CsvTable {
     if (first == row.end()) return;
     // A sheet may hold several tables, one below the other.
     if (keys_.empty() || (!row[0].starts_with('#') && is_header(row))) return read_header(row);
-    // A row that was commented out keeps its cells; "#1" in a first column is only a label.
-    if (row[0].starts_with('#') && (row.size() < keys_.size() || row[0].starts_with("# "))) return;
+    if (is_comment(row[0])) return;
 
     CsvCells cells;
     bool has_case = false;
     for (std::size_t i = 0; i < std::max(row.size(), keys_.size()); ++i) {
       const std::string cell = i < row.size() ? row[i] : "";
       if (i >= keys_.size() && !cell.empty()) {
-        throw InputError(fmt::format("the row has {} cells, and the header {}; quote any cell that "
-                                     "holds the separator",
-                                     row.size(), keys_.size()));
+        throw InputError(
+            fmt::format("the row has {} cells, and the header {}; quote any cell that "
+                        "holds the separator",
+                        row.size(), keys_.size()));
       }
       if (i >= keys_.size() || keys_[i].empty()) continue;
       cells[keys_[i]] = cell;
@@ -80,10 +84,20 @@ class CsvTable {
     }
     if (is_total(*first)) return collector_.note("a row of totals is left out");
     if (!has_case) throw Inexpressible(fmt::format("the row '{}' has no sizes", excerpt(*first)));
+    if (!std::all_of(keys_.begin() + std::min(std::ssize(row), std::ssize(keys_)), keys_.end(),
+                     std::mem_fn(&std::string::empty))) {
+      collector_.note("where a row is shorter than the header, its last cells count as empty");
+    }
     collector_.add(case_of_row(cells, separator_, collector_));
   }
 
  private:
+  // "#1" under a column of names is a label.
+  bool is_comment(const std::string& first_cell) const {
+    if (!first_cell.starts_with('#')) return false;
+    return describes_case(keys_[0]) || first_cell.find_first_of("0123456789") != 1;
+  }
+
   static bool is_total(std::string_view label) {
     const std::string word = lower_case(label.substr(0, label.find(':')));
     return word == "total" || word == "totals" || word == "subtotal" || word == "grand total";

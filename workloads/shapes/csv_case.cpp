@@ -17,19 +17,37 @@ namespace {
 // "Pad W" and "pad_w" are both "padw"; a unit or a remark in brackets goes.
 std::string bare_title(std::string_view title) {
   std::string bare = lower_case(title.substr(0, title.find_first_of("([")));
-  std::erase_if(bare, [](char letter) { return contains(" _-#\t\n", std::string_view(&letter, 1)); });
+  std::erase_if(bare,
+                [](char letter) { return contains(" _-#\t\n", std::string_view(&letter, 1)); });
   return bare;
 }
 
 std::map<std::string, std::string> known_titles() {
   // Each key, and then its other titles, among them those of DeepBench's sources and workbooks.
-  constexpr std::array spellings{
-      "name layer_name", "count", "case", "workload", "preset", "math precision dtype",
-      "a_t a_transpose", "b_t b_transpose", "ta trans_a transpose_a", "tb trans_b transpose_b",
-      "batch batch_size", "r filter_h f_h kernel_h", "s filter_w f_w kernel_w", "pad padding",
-      "pad_h padding_h", "pad_w padding_w", "stride_h h_stride vertical_stride",
-      "stride_w w_stride horizontal_stride", "dilation_h", "dilation_w", "out_h", "out_w",
-      "d depth", "filter_d f_d kernel_d"};
+  constexpr std::array spellings{"name layer_name",
+                                 "count",
+                                 "case",
+                                 "workload",
+                                 "preset",
+                                 "math precision dtype",
+                                 "a_t a_transpose",
+                                 "b_t b_transpose",
+                                 "ta trans_a transpose_a",
+                                 "tb trans_b transpose_b",
+                                 "batch batch_size",
+                                 "r filter_h f_h kernel_h",
+                                 "s filter_w f_w kernel_w",
+                                 "pad padding",
+                                 "pad_h padding_h",
+                                 "pad_w padding_w",
+                                 "stride_h h_stride vertical_stride",
+                                 "stride_w w_stride horizontal_stride",
+                                 "dilation_h",
+                                 "dilation_w",
+                                 "out_h",
+                                 "out_w",
+                                 "d depth",
+                                 "filter_d f_d kernel_d"};
   std::map<std::string, std::string> titles;
   for (const Problem& problem : std::initializer_list<Problem>{Gemm{}, Conv{}, Ppo{}}) {
     for (const auto& [key, value] : spell_fields({problem})) titles[bare_title(key)] = key;
@@ -105,9 +123,12 @@ class RowReader {
   Case read_workload() {
     const std::string workload = left_.contains("workload") ? take("workload") : guess_workload();
     switch (choice_index(lower_case(workload), {"gemm", "conv", "ppo"})) {
-      case 0: return read_gemm();
-      case 1: return read_conv();
-      default: return parse_keys(Ppo{}, take_value("preset"));
+      case 0:
+        return read_gemm();
+      case 1:
+        return read_conv();
+      default:
+        return parse_keys(Ppo{}, take_value("preset"));
     }
   }
 
@@ -130,7 +151,8 @@ class RowReader {
     const std::string height = take_value(key + "_h");
     const std::string width = take_value(key + "_w");
     if (height.empty() && width.empty()) return;
-    if (left_.contains(key)) throw InputError(fmt::format("{0} is given beside {0}_h or {0}_w", key));
+    if (left_.contains(key))
+      throw InputError(fmt::format("{0} is given beside {0}_h or {0}_w", key));
     left_[key] = (height.empty() ? fallback : height) + 'x' + (width.empty() ? fallback : width);
   }
 

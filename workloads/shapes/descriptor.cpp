@@ -110,8 +110,12 @@ std::vector<Index> matmul_dimensions(std::string_view tensor) {
 MatmulSizes read_keyed_matmul(std::string_view descriptor) {
   const KeyedSizes sizes(descriptor, {"mb", "b", "m", "n", "k"});
   const Index batch = sizes.positive("mb", sizes.positive("b", 1));
-  return {sizes.positive("m"), sizes.positive("n"), sizes.positive("k"),
-          sizes.find("mb") || sizes.find("b") ? 3U : 2U, batch, batch == 1};
+  return {sizes.positive("m"),
+          sizes.positive("n"),
+          sizes.positive("k"),
+          sizes.find("mb") || sizes.find("b") ? 3U : 2U,
+          batch,
+          batch == 1};
 }
 
 }  // namespace

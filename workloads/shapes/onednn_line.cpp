@@ -85,8 +85,9 @@ Pass logged_pass(std::string_view propagation) {
 bool is_onednn_line(std::string_view line) { return after_marker(line).has_value(); }
 
 bool is_matrix_work(std::string_view primitive) {
-  constexpr std::array<std::string_view, 8> kinds{
-      "convolution", "matmul", "inner_product", "gemm_api", "brgemm", "deconvolution", "rnn", "sdpa"};
+  constexpr std::array<std::string_view, 8> kinds{"convolution", "matmul", "inner_product",
+                                                  "gemm_api",    "brgemm", "deconvolution",
+                                                  "rnn",         "sdpa"};
   return std::ranges::count(kinds, primitive) > 0;
 }
 

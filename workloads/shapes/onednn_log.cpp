@@ -51,8 +51,9 @@ class OnednnLog {
     }
     for (SkippedShape& skipped : shapes_.skipped) skipped.time_share = share(*skipped.time_share);
     shapes_.time_share = share(covered_milliseconds_);
-    collector_.note(fmt::format("the cases cover {:.1f}% of the {:.1f} ms logged{}",
-                                100 * *shapes_.time_share, total_milliseconds_, uncovered_text()));
+    collector_.note(
+        fmt::format("counts are of the whole log, and the cases cover {:.1f}% of its {:.1f} ms{}",
+                    100 * *shapes_.time_share, total_milliseconds_, uncovered_text()));
   }
 
  private:

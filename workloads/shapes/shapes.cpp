@@ -81,11 +81,16 @@ void read_any_format(LineReader& lines, const ShapeOptions& options, ShapeCollec
     append_clean_line(text, *line, collector.file(), lines.number());
   }
   switch (text_format(text)) {
-    case TextFormat::list: return read_case_list(text, collector);
-    case TextFormat::csv: return read_csv(text, collector);
-    case TextFormat::benchdnn: return read_benchdnn(text, options, collector);
-    case TextFormat::trainer: return read_trainer_yaml(text, options, collector);
-    case TextFormat::unknown: return refuse_unknown_format(text, collector.file());
+    case TextFormat::list:
+      return read_case_list(text, collector);
+    case TextFormat::csv:
+      return read_csv(text, collector);
+    case TextFormat::benchdnn:
+      return read_benchdnn(text, options, collector);
+    case TextFormat::trainer:
+      return read_trainer_yaml(text, options, collector);
+    case TextFormat::unknown:
+      return refuse_unknown_format(text, collector.file());
   }
 }
 

@@ -27,7 +27,7 @@ struct ImportedShapes {
   bool is_trainer = false;
   std::vector<CountedCase> cases;  // distinct, in the order of their first lines
   std::vector<SkippedShape> skipped;
-  std::vector<std::string> notes;  // where the cases differ from what the file describes
+  std::vector<std::string> notes;    // where the cases differ from what the file describes
   std::optional<double> time_share;  // of a log's time, what the cases account for
 };
 

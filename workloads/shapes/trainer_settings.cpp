@@ -24,7 +24,10 @@ TrainerSetting setting_of(const YamlMember& member) {
   using Kind = TrainerSetting::Kind;
   const YAML::Node& value = member.value;
   if (value.IsScalar()) return {Kind::scalar, excerpt(trim(value.Scalar())), member.line};
-  return {value.IsMap() ? Kind::section : value.IsNull() ? Kind::empty : Kind::list, "", member.line};
+  return {value.IsMap()    ? Kind::section
+          : value.IsNull() ? Kind::empty
+                           : Kind::list,
+          "", member.line};
 }
 
 // Aliases can form a cycle, or make a small file stand for a huge tree, so every step is counted.
@@ -120,7 +123,8 @@ void refuse_tab_indentation(std::string_view text, const std::string& file) {
   for (Index number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     const std::size_t first = line.find_first_not_of(" \t");
-    if (first == line.npos || line[first] == '#' || !contains(line.substr(0, first), "\t")) continue;
+    if (first == line.npos || line[first] == '#' || !contains(line.substr(0, first), "\t"))
+      continue;
     throw error_at(file, number, "the line is indented with a tab, and YAML takes only spaces");
   }
 }
