@@ -33,8 +33,8 @@ struct Total {
 
   // Only if no case is missing, since a sum over fewer cases would look faster.
   std::optional<Estimate> seconds;
-  std::string baseline;             // the first back end with a total
-  std::optional<Estimate> speedup;  // over the baseline, from paired rounds
+  std::string baseline;                // the first back end with a total
+  std::optional<Estimate> speedup;     // over the baseline, from paired rounds
   std::vector<DominantCase> dominant;  // the largest first, until 80% or five cases
 };
 

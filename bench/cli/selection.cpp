@@ -73,11 +73,11 @@ void CaseSelection::record_in(Run& run, const std::string& default_suite) {
   run.skipped = skipped();
   std::ranges::copy(notes(), std::back_inserter(run.findings));
   if (skipped().empty()) return;
-  run.findings.push_back({"lines-skipped", Severity::warning,
-                          fmt::format("no case stands for {}, starting with {}",
-                                      counted(std::ssize(skipped()), "line"),
-                                      skipped_line_text(skipped()[0])),
-                          "`bench list` with the same --shapes gives each line and its reason"});
+  run.findings.push_back(
+      {"lines-skipped", Severity::warning,
+       fmt::format("no case stands for {}, starting with {}",
+                   counted(std::ssize(skipped()), "line"), skipped_line_text(skipped()[0])),
+       "`bench list` with the same --shapes gives each line and its reason"});
 }
 
 void CaseSelection::add_all(const std::vector<CountedCase>& cases, bool named) {

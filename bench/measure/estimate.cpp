@@ -32,6 +32,7 @@ double DurationEstimate::heat_seconds(const Case& one, int threads) const {
   // Tensors are read, converted, written back and checked in every generation.
   constexpr double handled_bytes_per_second = 0.5e9;
   constexpr double start_seconds = 0.01;
+  constexpr double probes_seconds = 0.1;  // and calibration, in each timed generation
   double run_seconds = 0;  // one run on each back end
   for (const Contender* contender : live_) {
     run_seconds += flops(one) * units_per_run(one) /
@@ -41,7 +42,7 @@ double DurationEstimate::heat_seconds(const Case& one, int threads) const {
       run_seconds + live_.size() * (start_seconds + tensor_bytes(one) / handled_bytes_per_second);
   if (!is_timed_) return preparing_seconds + run_seconds;
   // However small the budget, each generation has one round.
-  return least_generations * preparing_seconds +
+  return least_generations * (preparing_seconds + probes_seconds) +
          std::max(budget_seconds_, least_generations * run_seconds);
 }
 

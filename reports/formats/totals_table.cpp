@@ -19,17 +19,17 @@ std::string totals_heading(const Total& total, const Run& run) {
                                  counted(total.cases, "case"), figure(total.flops / 1e9));
   if (has_several_thread_counts(run)) text += ", on " + counted(total.threads, "thread");
   if (total.ranks > 1) text += ", on " + counted(total.ranks, "rank");
-  if (total.cases_left_out > 0) {
-    text += fmt::format("; without {} that no back end timed", counted(total.cases_left_out, "case"));
-  }
-  return wrapped("", text);
+  text = wrapped("", text);
+  if (total.cases_left_out == 0) return text;
+  return text + fmt::format("  without {} that no back end timed\n",
+                            counted(total.cases_left_out, "case"));
 }
 
 std::string total_line(const Total& total, std::size_t name_width) {
   const std::string lead = fmt::format("  {:<{}} ", total.backend, name_width);
   if (!total.seconds) {
-    return wrapped(lead, fmt::format("no total: it has no time for {}",
-                                     counted(total.cases_missing, "case")));
+    return wrapped(
+        lead, fmt::format("no total: it has no time for {}", counted(total.cases_missing, "case")));
   }
   return wrapped(fmt::format("{}{:>9} {:>9} GFLOP/s   ", lead, duration_text(total.seconds->value),
                              figure(total.flops / total.seconds->value / 1e9)),
