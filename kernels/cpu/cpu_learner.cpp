@@ -1,8 +1,5 @@
 #include "kernels/cpu/cpu_learner.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <numeric>
 
 #include "kernels/cpu/precision.h"
@@ -155,13 +152,18 @@ Tensors CpuLearner::outputs(std::vector<float> losses, std::vector<float> gradie
 }
 
 PlanFacts CpuLearner::facts() const {
-  KernelNames names;
+  Kernels kernels;
   for (const auto& shards : shards_) {
-    for (const PpoShard& shard : shards) names.merge(shard.network().kernels());
+    for (const PpoShard& shard : shards) kernels.merge(shard.network().kernels());
   }
-  return {.kernel = fmt::format("{}", fmt::join(names, ", ")),
-          .details = {{"threads_used", Index{threading_.total()}},
-                      {"threading", threading_.library > 1 ? "within products" : "by rows"}}};
+  PlanFacts facts{
+      .details = {{"threads_used", Index{threading_.total()}},
+                  {"threading", threading_.library > 1 ? "within products" : "by rows"}}};
+  for (const Kernel& kernel : kernels) {
+    facts.kernel += (facts.kernel.empty() ? "" : ", ") + kernel.name;
+    if (!kernel.warning.empty()) facts.warnings.push_back(kernel.warning);
+  }
+  return facts;
 }
 
 }  // namespace trainbench

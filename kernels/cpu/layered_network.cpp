@@ -49,10 +49,10 @@ class LayeredNetwork final : public Network {
     }
   }
 
-  KernelNames kernels() const override {
-    KernelNames names;
-    for (const auto& layer : layers_) names.merge(layer->kernels());
-    return names;
+  Kernels kernels() const override {
+    Kernels all;
+    for (const auto& layer : layers_) all.merge(layer->kernels());
+    return all;
   }
 
  private:

@@ -37,7 +37,7 @@ class Layer {
   virtual void prepare(Index /*rows*/, bool /*with_backward*/) {}
   virtual void forward(const LayerTile& tile) = 0;
   virtual void backward(const LayerTile& tile, bool accumulate) = 0;
-  virtual KernelNames kernels() const = 0;
+  virtual Kernels kernels() const = 0;
 };
 
 using MakeLayer = std::function<std::unique_ptr<Layer>(const LayerSetup&)>;

@@ -19,7 +19,14 @@ struct NetworkSetup {
   float* gradient = nullptr;
 };
 
-using KernelNames = std::set<std::string>;
+struct Kernel {
+  std::string name;
+  std::string warning;  // for the user; usually empty
+
+  auto operator<=>(const Kernel&) const = default;
+};
+
+using Kernels = std::set<Kernel>;
 
 // What a CPU back end supplies for PPO: one MLP's passes over one tile of rows, for one thread.
 // All matrices here are dense and row-major.
@@ -36,7 +43,7 @@ class Network {
   virtual void backward(const float* observations, Index rows, float* output_gradient,
                         bool accumulate) = 0;
 
-  virtual KernelNames kernels() const = 0;
+  virtual Kernels kernels() const = 0;
 };
 
 struct NetworkKind {

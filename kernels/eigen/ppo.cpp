@@ -38,7 +38,7 @@ class DenseLayer final : public Layer {
     }
   }
 
-  KernelNames kernels() const override { return {"eigen products and arrays"}; }
+  Kernels kernels() const override { return {Kernel{"eigen products and arrays"}}; }
 
  private:
   void activate(const LayerTile& tile) {
@@ -55,7 +55,7 @@ class DenseLayer final : public Layer {
         break;
       case Activation::swish:
         Values sigmoid(sigmoids_.data(), y.size());
-        sigmoid = 0.5F * (0.5F * y).tanh() + 0.5F;  // twice as fast as logistic()
+        sigmoid = 0.5F * (0.5F * y).tanh() + 0.5F;  // faster than logistic()
         y *= sigmoid;
         break;
     }

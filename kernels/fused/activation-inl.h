@@ -19,7 +19,7 @@ namespace trainbench::fused::HWY_NAMESPACE {
 // the next by itself. So each step is written for several vectors at once.
 inline constexpr int chains = activation_rows;
 using Chains = std::array<Vector, chains>;
-#define TRAINBENCH_EACH_CHAIN(i) _Pragma("GCC unroll 8") for (int i = 0; (i) < chains; ++(i))
+#define TRAINBENCH_EACH_CHAIN _Pragma("GCC unroll 8") for (int i = 0; i < chains; ++i)
 
 // exp(x) - 1 to float32's precision, also near zero. Beyond
 // ±80 it is that of ±80, where every activation is flat.
@@ -33,18 +33,18 @@ HWY_INLINE void exp_minus_one(Chains& x) {
   Chains n;
   Chains series;
   // In this order, x86 passes NaN on.
-  TRAINBENCH_EACH_CHAIN(i) x[i] = hn::Min(splat(80), hn::Max(splat(-80), x[i]));
-  TRAINBENCH_EACH_CHAIN(i) n[i] = hn::MulAdd(x[i], splat(std::numbers::log2e_v<float>), shifter);
-  TRAINBENCH_EACH_CHAIN(i) {
+  TRAINBENCH_EACH_CHAIN x[i] = hn::Min(splat(80), hn::Max(splat(-80), x[i]));
+  TRAINBENCH_EACH_CHAIN n[i] = hn::MulAdd(x[i], splat(std::numbers::log2e_v<float>), shifter);
+  TRAINBENCH_EACH_CHAIN {
     x[i] = hn::NegMulAdd(hn::Sub(n[i], shifter), splat(std::numbers::ln2_v<float>), x[i]);
     series[i] = splat(fit[0]);
   }
 #pragma GCC unroll 8
   for (std::size_t term = 1; term < fit.size(); ++term) {
-    TRAINBENCH_EACH_CHAIN(i) series[i] = hn::MulAdd(x[i], series[i], splat(fit[term]));
+    TRAINBENCH_EACH_CHAIN series[i] = hn::MulAdd(x[i], series[i], splat(fit[term]));
   }
-  TRAINBENCH_EACH_CHAIN(i) x[i] = hn::MulAdd(hn::Mul(x[i], x[i]), series[i], x[i]);
-  TRAINBENCH_EACH_CHAIN(i) {
+  TRAINBENCH_EACH_CHAIN x[i] = hn::MulAdd(hn::Mul(x[i], x[i]), series[i], x[i]);
+  TRAINBENCH_EACH_CHAIN {
     const Vector power =
         hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(hn::RebindToSigned<Floats>(), n[i])));
     x[i] = hn::MulAdd(power, x[i], hn::Sub(power, splat(1)));
@@ -87,9 +87,9 @@ void activate_panel(float* values, float* slopes, Index stride, Index rows, Inde
   for (Index row = 0; row < rows; row += chains) {
     for (Index at = row * stride; at < row * stride + vectors * lanes; at += lanes) {
       Chains grown;
-      TRAINBENCH_EACH_CHAIN(i) grown[i] = exponent_of<kind>(load(values + at + i * stride));
+      TRAINBENCH_EACH_CHAIN grown[i] = exponent_of<kind>(load(values + at + i * stride));
       if constexpr (kind != Activation::relu) exp_minus_one(grown);
-      TRAINBENCH_EACH_CHAIN(i) {
+      TRAINBENCH_EACH_CHAIN {
         float* value = values + at + i * stride;
         finish_activation<kind>(load(value), grown[i], value, slopes + at + i * stride);
       }

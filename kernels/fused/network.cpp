@@ -77,9 +77,9 @@ class FusedNetwork final : public Network {
     }
   }
 
-  KernelNames kernels() const override {
-    return {
-        fmt::format("fused {} {}x{}", kernels_.isa, kernels_.block_rows, kernels_.block_columns)};
+  Kernels kernels() const override {
+    return {Kernel{
+        fmt::format("fused {} {}x{}", kernels_.isa, kernels_.block_rows, kernels_.block_columns)}};
   }
 
  private:

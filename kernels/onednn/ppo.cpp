@@ -70,7 +70,7 @@ class DenseLayer final : public Layer {
       made.input_gradient->run({gradient, setup_.weight, tile.input_gradient});
   }
 
-  KernelNames kernels() const override { return kernels_; }
+  Kernels kernels() const override { return kernels_; }
 
  private:
   // A primitive is for one shape.
@@ -82,14 +82,15 @@ class DenseLayer final : public Layer {
   Product make_product(const Gemm& gemm, Start start) {
     const ProductSpec spec{gemm, Math::f32, start};
     Product product(queue_, spec, (*chooser_)(spec));
-    kernels_.insert(product.kernel());
+    kernels_.insert(Kernel{product.kernel()});
     return product;
   }
 
   Step make_step(const dnnl::primitive_desc& descriptor, std::initializer_list<int> arguments) {
     Step step(queue_, descriptor);
     for (const int argument : arguments) step.point(argument, before_activation_.data());
-    kernels_.insert("eltwise " + step.kernel());
+    const std::string name = "eltwise " + step.kernel();
+    kernels_.insert(Kernel{name, step.is_reference() ? reference_warning(name) : ""});
     return step;
   }
 
@@ -120,7 +121,7 @@ class DenseLayer final : public Layer {
   Queue queue_;
   Buffer before_activation_;
   std::map<Index, Primitives> by_rows_;
-  KernelNames kernels_;
+  Kernels kernels_;
 };
 
 }  // namespace
