@@ -100,7 +100,7 @@ dnnl::primitive_desc describe_conv(const Conv& conv, Pass pass, Math math) {
   const Shape pad{conv.pad.height, conv.pad.width};
   const auto direct = dnnl::algorithm::convolution_direct;
 
-  const auto forward = describe<dnnl::convolution_forward>(
+  auto forward = describe<dnnl::convolution_forward>(
       attributes(), dnnl::prop_kind::forward_training, direct, layout(conv.x_shape(), false),
       layout(filter_shape(conv), false), y, stride, gaps, pad, pad);
   if (pass == Pass::input_gradient) {
