@@ -33,7 +33,7 @@ double DurationEstimate::heat_seconds(const Case& one, int threads) const {
   constexpr double handled_bytes_per_second = 0.5e9;
   constexpr double start_seconds = 0.01;
   constexpr double probes_seconds = 0.1;  // and calibration, in each timed generation
-  double run_seconds = 0;  // one run on each back end
+  double run_seconds = 0;                 // one run on each back end
   for (const Contender* contender : live_) {
     run_seconds += flops(one) * units_per_run(one) /
                    typical_flops_per_second(*contender, std::min(threads, cores_));
