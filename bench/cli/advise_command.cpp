@@ -31,8 +31,12 @@ struct AdviseOptions {
   std::optional<Index> epochs;
   std::vector<std::pair<std::string, double>> prices;
   std::vector<Run> saved_sweeps;
+  std::vector<std::string> shape_paths;
+  ShapeFiles files;
+  CaseFilter filter;
 
   void declare(Options& options);
+  void take_case_from_files(Run& run);
   void read_price(const std::string& text);
   Question question(const std::vector<Contender>& contenders) const;
   std::map<std::string, double> prices_by_label(const std::vector<Contender>& contenders) const;
@@ -53,6 +57,10 @@ void AdviseOptions::declare(Options& options) {
                   one = parse_case(text);
                   batch_of(*one);
                 });
+  options.value("--shapes", "FILE", "Take the case from a shape file; --filter picks among several",
+                [this](const std::string& path) { shape_paths.push_back(path); });
+  files.declare(options);
+  filter.declare(options);
   options.value("--batches", "LIST", "Batch sizes besides the case's own (default: powers of 4)",
                 sizes_reader(batches));
   options.value("--widths", "LIST", "Also sweep these layer widths", sizes_reader(widths));
@@ -64,6 +72,27 @@ void AdviseOptions::declare(Options& options) {
                 [this](const std::string& text) { read_price(text); });
   options.value("--with", "RUN", "Take GPU times from a sweep saved on another machine",
                 [this](const std::string& path) { saved_sweeps.push_back(read_sweep(path)); });
+}
+
+void AdviseOptions::take_case_from_files(Run& run) {
+  std::vector<Task> tasks;
+  for (const std::string& path : shape_paths) {
+    for (const CountedCase& counted : files.read(path)) {
+      tasks.push_back({.one = counted.one, .name = counted.name});
+    }
+  }
+  files.check_options();
+  if (shape_paths.empty()) return;
+  filter.apply(tasks);
+  if (one || tasks.size() != 1) {
+    throw InputError(fmt::format(
+        "--shapes: advice is for one case at a time, and there are {}; `bench list` shows them "
+        "and what was skipped, and --filter picks one",
+        tasks.size() + (one ? 1 : 0)));
+  }
+  one = tasks[0].one;
+  run.findings = files.notes;
+  run.skipped = files.skipped;
 }
 
 void AdviseOptions::read_price(const std::string& text) {
@@ -143,6 +172,7 @@ int advise_command(Options& options) {
   session.declare_timing(options, "The timing budget of one size and thread count (default: 0.6)");
   session.declare_margin(options);
   options.parse();
+  typed.take_case_from_files(session.run);
 
   std::vector<Contender> contenders = backends.contenders(session.cpu);
   const Question question = typed.question(contenders);
