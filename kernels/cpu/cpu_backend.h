@@ -23,11 +23,17 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<Learner> learner(const Case& one, const Tensors& parameters,
                                    Index infer_rows) override {
-    return std::make_unique<CpuLearner>(one, parameters, context_.networks(), context_.threads,
+    return std::make_unique<CpuLearner>(one, parameters, training_networks(), context_.threads,
                                         infer_rows);
   }
 
  private:
+  // Kernels that are chosen by timing round differently, and a seed must give one learning curve.
+  static NetworkKind training_networks() {
+    if constexpr (requires { Context::untuned_networks(); }) return Context::untuned_networks();
+    return Context::networks();
+  }
+
   Context context_;
 };
 

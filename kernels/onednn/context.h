@@ -10,6 +10,7 @@ struct Context {
 
   static BackendFacts facts();
   static NetworkKind networks();
+  static NetworkKind untuned_networks();
 };
 
 // Throws Unsupported unless the CPU has instructions for this precision.

@@ -81,7 +81,7 @@ class DenseLayer final : public Layer {
 
   Product make_product(const Gemm& gemm, Start start) {
     const ProductSpec spec{gemm, Math::f32, start};
-    Product product(queue_, spec, (*chooser_)(spec));
+    Product product(queue_, spec, chooser_ ? (*chooser_)(spec) : Way::sgemm);
     kernels_.insert(Kernel{product.kernel()});
     return product;
   }
@@ -130,6 +130,11 @@ NetworkKind Context::networks() {
   return layered_networks([chooser = std::make_shared<WayChooser>()](const LayerSetup& setup) {
     return std::make_unique<DenseLayer>(setup, chooser);
   });
+}
+
+NetworkKind Context::untuned_networks() {
+  return layered_networks(
+      [](const LayerSetup& setup) { return std::make_unique<DenseLayer>(setup, nullptr); });
 }
 
 }  // namespace trainbench::onednn
