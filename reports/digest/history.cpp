@@ -16,7 +16,7 @@ namespace trainbench {
 namespace {
 
 std::string history_title(const Result& row) {
-  const std::string title = key_text(row.key, true);
+  std::string title = key_text(row.key, true);
   if (!row.training) return title;
   return fmt::format("{}, seed {}, for one step", title, row.training->seed);
 }

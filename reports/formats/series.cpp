@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 namespace trainbench {
@@ -53,8 +54,8 @@ std::vector<const Result*> latest_rows(Runs runs) {
 
 std::vector<const Run*> latest_of_each_kind(Runs runs) {
   std::vector<const Run*> latest;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if (std::ranges::count(latest, run->kind, &Run::kind) == 0) latest.push_back(&*run);
+  for (const Run& run : std::views::reverse(runs)) {
+    if (std::ranges::count(latest, run.kind, &Run::kind) == 0) latest.push_back(&run);
   }
   return latest;
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "reports/digest/grouping.h"
@@ -92,8 +93,7 @@ ChartLine history_line(const HistoryLine& past, Runs runs) {
   constexpr std::size_t max_markers = 30;
   ChartLine line{past.name};
   std::size_t markers = 0;
-  for (auto point = past.points.rbegin(); point != past.points.rend(); ++point) {
-    const auto& [run, row, change] = *point;
+  for (const auto& [run, row, change] : std::views::reverse(past.points)) {
     ChartPoint& drawn = line.points.emplace_back(ChartPoint{static_cast<double>(run)});
     const std::optional<double> seconds = tracked_seconds(*row);
     if (seconds) drawn.y = row->training ? Estimate{*seconds, *seconds, *seconds} : *row->seconds;
