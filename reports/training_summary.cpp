@@ -62,6 +62,24 @@ std::vector<TrainingSummary> summarise_trainings(std::span<const Result> rows) {
   return summaries;
 }
 
+std::vector<Result> pace_rows(const Run& run) {
+  std::vector<Result> paces;
+  for (const std::span<const Result> rows : rows_by_key(run.results)) {
+    for (const TrainingSummary& side : summarise_trainings(rows)) {
+      Result& pace = paces.emplace_back(*side.rows[0]);
+      const double seconds = 1 / side.steps_per_second;
+      pace.seconds = {seconds, seconds, seconds};
+      for (const Result* row : side.rows) {
+        pace.samples.push_back({1 / *row->training->steps_per_second});
+      }
+      if (side.rows.size() > 1) pace.seconds = mean_of(log_medians(pace.samples)).estimate();
+    }
+    std::ranges::copy_if(rows, std::back_inserter(paces),
+                         [](const Result& row) { return row.status != Status::ok; });
+  }
+  return paces;
+}
+
 void compare_paces(Run& run) {
   for (const std::span<const Result> rows : rows_by_key(run.results)) {
     const std::vector<TrainingSummary> sides = summarise_trainings(rows);

@@ -23,6 +23,10 @@ struct TrainingSummary {
 
 std::vector<TrainingSummary> summarise_trainings(std::span<const Result> rows);
 
+// One row for each back end of a train run, with the seconds of a step and a generation for each
+// seed. Its times to the goal are too much luck to be compared.
+std::vector<Result> pace_rows(const Run& run);
+
 // Fills a train run's comparisons with ratios of steps/s. A seed is a generation and a buffer a
 // round, so they need at least two seeds.
 void compare_paces(Run& run);

@@ -11,6 +11,7 @@
 #include "bench/measure/measurement.h"
 #include "reports/differences.h"
 #include "reports/run_json.h"
+#include "reports/training_summary.h"
 #include "reports/unpaired.h"
 #include "workloads/input_error.h"
 
@@ -37,6 +38,7 @@ Contender one_backend(const std::string& side, const Cpu& cpu) {
 // A saved run, cut down to the cases that were selected, if any were.
 Run saved_side(const std::string& side, CaseSelection& cases) {
   Run run = read_run(side);
+  if (run.kind == "train") run.results = pace_rows(run);
   std::erase_if(run.results, [&](const Result& row) {
     return !cases.filter().keeps(row.key.case_name, row.name, row.flops);
   });

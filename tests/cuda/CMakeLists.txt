@@ -11,7 +11,7 @@ list(JOIN sanitizers " " CMAKE_REQUIRED_FLAGS)
 check_cxx_source_compiles("int main() {}" BENCH_HAS_SANITIZERS)
 if(BENCH_HAS_SANITIZERS)
   trainbench_add_tests(cuda_host_tests GLOB host/*.cpp "${PROJECT_SOURCE_DIR}/kernels/cuda/plans/*.cpp"
-    LINK cuda_device_tests trainbench_kernels)
+    LINK cuda_device_tests trainbench_kernels trainbench_trainer)
   target_compile_options(cuda_host_tests PRIVATE ${sanitizers} -g1)
   target_link_options(cuda_host_tests PRIVATE ${sanitizers})
   set_target_properties(cuda_host_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

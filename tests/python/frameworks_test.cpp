@@ -4,6 +4,7 @@
 
 #include "tests/support/odd_cases.h"
 #include "tests/support/project.h"
+#include "workloads/tensor_file.h"
 
 namespace trainbench {
 namespace {
@@ -99,6 +100,22 @@ TEST_F(Torch, IsRightOnVectorsAndOddShapes) { expect_right_everywhere("torch" + 
 TEST_F(Torch, IsRightWhenCompiled) {
   expect_right("torch-compile" + place,
                {"--vectors", source_folder() / "tests/vectors/ppo-elu-deep.json"}, 1);
+}
+
+TEST_F(Torch, TrainsToTheSameWeightsAsANativeBackEnd) {
+  const TemporaryFolder out;
+  const BenchResult result = run_bench(
+      {"train", "--backend", "fused,torch" + place, "--threads", "1", "--steps", "24000", "--case",
+       "ppo:3dball,hidden=16,batch=500,lr=0.003", "--format", "json", "--out", out.path()});
+  ASSERT_EQ(result.exit_code, 0) << result.output << result.errors;
+  const nlohmann::json rows = result.json()["results"];
+  // The first layer's biases start at zero, and every part of an update bears on them.
+  const auto biases = [&](int row) {
+    return read_tensors(out.path() / rows[row]["checkpoint"]).at("actor.0.bias").data;
+  };
+  EXPECT_THAT(biases(1), testing::Contains(testing::Gt(0.02)));
+  EXPECT_THAT(biases(1), testing::Pointwise(testing::FloatNear(1e-3), biases(0)));
+  expect_right("torch" + place, {"--case", "infer:3dball,batch=12", "--case", "infer:cartpole"}, 2);
 }
 
 TEST_F(Torch, BrokenInstallationNamesTheCause) {

@@ -185,6 +185,12 @@ TEST(AdviseCommand, MeasuresTheCpuAndTakesTheGpuFromASavedSweep) {
   }
 }
 
+TEST(AdviseCommand, TheLargestDefaultSizeIsRightOnEveryBackEnd) {
+  const Case largest = sweep_sizes({parse_case("ppo:3dball")}).back().one;
+  const BenchResult result = run_bench({"verify", "--case", spell(largest)});
+  EXPECT_EQ(result.exit_code, 0) << result.output;
+}
+
 TEST(Inference, IsRightOnEveryBackEnd) {
   const BenchResult result = run_bench(
       {"verify", "--threads", "1,2", "--case", "infer:3dball,batch=12", "--case", "infer:cartpole",

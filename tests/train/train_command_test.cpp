@@ -40,6 +40,9 @@ TEST(Train, ReachesTheGoalAndItsCheckpointPlays) {
   EXPECT_TRUE(exists(out / "checkpoints/fused-threads1-seed0-60000.safetensors"));
   EXPECT_EQ(json_text(run_json(read_run(out))), trained.output);
   EXPECT_THAT(run_bench({"report", out}).output, HasSubstr("1 of 1"));
+  const nlohmann::json compared = run_bench({"compare", out, out, "--format", "json"}).json();
+  EXPECT_DOUBLE_EQ(compared["comparisons"].at(0)["baseline_seconds"],
+                   1 / row["steps_per_second"].get<double>());
 
   const BenchResult played =
       run_train({"--play", out / row["checkpoint"], "--out", folder.path() / "play"});
