@@ -56,10 +56,8 @@ class Training:
         self._learner.restore()
 
         self._failure: BaseException = MemoryError("the trainer failed")
-        self._callbacks = [
-            kind(self._guarded(call))
-            for kind, call in zip(CALLBACK_TYPES, (self._infer, self._update, self._wait))
-        ]
+        calls: list[Callable[..., None]] = [self._infer, self._update, self._wait]
+        self._callbacks = [kind(self._guarded(call)) for kind, call in zip(CALLBACK_TYPES, calls)]
         self._library = load_trainer()
         self._trainer = self._library.trainbench_begin(*self._callbacks, batch, request["seed"])
         if not self._trainer:
