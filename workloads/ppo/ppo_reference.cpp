@@ -18,7 +18,6 @@ class ReferenceGradient {
       : ppo_(ppo),
         inputs_(inputs),
         source_(source),
-        log_probability_error_(disturbance.log_probability_error),
         log_std_(ppo.head == Head::gaussian ? &parameters.at("log_std") : nullptr),
         actor_(ppo, Role::actor, parameters, disturbance),
         critic_(ppo, Role::critic, parameters, disturbance) {}
@@ -75,8 +74,7 @@ class ReferenceGradient {
     const float* action = input("actions", sample * ppo_.action_floats());
     const double advantage =
         (*input("advantages", sample) - advantage_mean_) / advantage_deviation_;
-    const double log_probability = policy.log_probability(action) * (1 + log_probability_error_);
-    const double ratio = std::exp(log_probability - *input("old_log_probs", sample));
+    const double ratio = std::exp(policy.log_probability(action) - *input("old_log_probs", sample));
     const double clamped = std::clamp(ratio, 1 - ppo_.clip, 1 + ppo_.clip);
     add_term(-std::min(ratio * advantage, clamped * advantage));
     add_term(-ppo_.entropy_coef * policy.entropy());
@@ -111,7 +109,6 @@ class ReferenceGradient {
   const Ppo& ppo_;
   const Tensors& inputs_;
   SampleSource* source_;
-  double log_probability_error_;
   ReferenceParameter* log_std_;
   ReferenceNetwork actor_;
   ReferenceNetwork critic_;

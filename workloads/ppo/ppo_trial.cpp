@@ -72,12 +72,10 @@ double truncated(double value) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & ~dropped);
 }
 
-Disturbance worst_rounding(const Ppo& ppo, Math math) {
-  // A log-probability is a float32 sum over the actions, and its absolute error scales the ratio.
-  const double of_sum = 0x1p-26 * std::sqrt(static_cast<double>(ppo.act));
-  if (math == Math::tf32) return {truncated<10>, 1e-3, 1e-3, true, of_sum};
-  if (math == Math::bf16) return {truncated<7>, 8e-3, 8e-3, true, of_sum};
-  return {nullptr, 0, 1e-5, true, of_sum};
+Disturbance worst_rounding(Math math) {
+  if (math == Math::tf32) return {truncated<10>, 1e-3, 1e-3, true};
+  if (math == Math::bf16) return {truncated<7>, 8e-3, 8e-3, true};
+  return {nullptr, 0, 1e-5, true};
 }
 
 // The range of settings in which float32 is known to meet the fixed limits.
@@ -90,11 +88,15 @@ bool is_well_conditioned(const Ppo& ppo, Math math) {
 Expectations with_limits(Expectations outputs, const Ppo& ppo, Math math, const Tensors& inputs) {
   Expectations disturbed;
   if (!is_well_conditioned(ppo, math)) {
-    disturbed = run_ppo_reference(ppo, inputs, worst_rounding(ppo, math));
+    disturbed = run_ppo_reference(ppo, inputs, worst_rounding(math));
   }
+  // A Gaussian log-probability is a float32 sum over the actions. Its absolute error, about a
+  // third of this, is the relative error of the sample's ratio and so of its gradient.
+  const double ratio_limit = ppo.head == Head::gaussian ? 0x1p-24 * std::pow(ppo.act, 1.5) : 0;
   for (auto& [name, output] : outputs) {
     const bool is_delta = name.starts_with("delta.");
-    output.limit = std::max(is_delta ? delta_limit : 0, error_limit(math, ppo.batch));
+    output.limit =
+        std::max({is_delta ? delta_limit : 0, ratio_limit, error_limit(math, ppo.batch)});
     if (!disturbed.empty()) output.limit += 3 * output.error_of(disturbed.at(name).want);
     // Beyond one half, a halved gradient would pass.
     if (!std::isfinite(output.limit) || (!is_delta && output.limit >= 0.5)) {

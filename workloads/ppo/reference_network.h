@@ -16,7 +16,6 @@ struct Disturbance {
   double relu_band = 0;                       // this near zero, ReLU takes the other slope
   double gradient_push = 0;  // towards zero, as a share of the tensor's typical gradient
   bool float_weights = false;
-  double log_probability_error = 0;  // relative
 };
 
 struct ReferenceParameter {
