@@ -165,7 +165,7 @@ std::string verdict(const SummaryRow& row, const std::vector<Finding>& findings)
            (finding.backends.empty() ? !row.build->name
                                      : std::ranges::count(finding.backends, row.component) > 0);
   });
-  const std::string status = row.build ? row.build->status.value_or("") : "";
+  std::string status = row.build ? row.build->status.value_or("") : "";
   if (gravest != findings.end() && (gravest->severity != Severity::note || status.empty())) {
     return std::string(name_of(gravest->severity));
   }
