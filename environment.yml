@@ -16,6 +16,7 @@ dependencies:
   - libboost-headers
   - cpu_features
   - yaml-cpp
+  - openmpi=5
   - gtest
   - gmock
   - rapidcheck
