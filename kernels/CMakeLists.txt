@@ -1,5 +1,7 @@
 trainbench_add_library(trainbench_kernels GLOB *.cpp LINK trainbench_workloads ${CMAKE_DL_LIBS})
 
+add_subdirectory(mpi)
+
 # One folder a back end, in the order of `--backend all`.
 add_subdirectory(cpu)
 add_subdirectory(eigen)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernels/learner.h"
+#include "kernels/ranks.h"
 #include "workloads/case.h"
 
 namespace trainbench {
@@ -48,6 +49,8 @@ class Plan {
   // For a device with a clock of its own: the time from begin_span() to the following wait().
   virtual void begin_span() {}
   virtual std::optional<double> device_seconds() { return std::nullopt; }
+  // For a device that sums over the ranks by itself: what one run's sums take. All ranks call it.
+  virtual std::optional<double> device_communication_seconds() { return std::nullopt; }
   // Empties a device's caches and waits for that. The harness empties the CPU's.
   virtual void evict_device_caches() {}
 };
@@ -70,6 +73,7 @@ struct BackendOptions {
   int threads = 1;  // at most
   int device = 0;
   std::string variant;  // TRAINBENCH_VARIANT, for back ends that share one executable
+  Ranks* ranks = &one_rank();
 };
 
 class Backend {

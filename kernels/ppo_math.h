@@ -19,14 +19,15 @@ struct LossSettings {
   float value_coef;
   float entropy_coef;
   bool value_clip;
-  float sample_weight;  // 1 / batch
+  // 1 / the rows of all ranks, so that the sum of their gradients needs no dividing.
+  float sample_weight;
 
-  explicit LossSettings(const Ppo& ppo)
+  explicit LossSettings(const Ppo& ppo, Index other_rows = 0)
       : clip(static_cast<float>(ppo.clip)),
         value_coef(static_cast<float>(ppo.value_coef)),
         entropy_coef(static_cast<float>(ppo.entropy_coef)),
         value_clip(ppo.value_clip),
-        sample_weight(1.0F / static_cast<float>(ppo.batch)) {}
+        sample_weight(1.0F / static_cast<float>(ppo.batch + other_rows)) {}
 };
 
 // One sample's share of the minibatch's loss, and the derivative of that share.
@@ -41,10 +42,52 @@ TRAINBENCH_HOST_DEVICE float clamp_between(float value, float low, float high) {
   return value < low ? low : (value > high ? high : value);
 }
 
-// What multiplies (advantage - mean), from the minibatch's sum of squared deviations.
-TRAINBENCH_HOST_DEVICE float advantage_scale(float squared_deviations, Index batch) {
-  return 1.0F / (sqrtf(squared_deviations / static_cast<float>(batch - 1)) + 1e-8F);
+TRAINBENCH_HOST_DEVICE Index first_row_of(int rank, int ranks, Index batch) {
+  return batch * rank / ranks;
 }
+
+// advantage -> (advantage - mean) * scale
+struct AdvantageNormaliser {
+  float mean = 0;
+  float scale = 1;
+};
+
+// The mean and the squared deviations of each rank's advantages. A rank fills its own row and
+// zeroes the others, so that one sum over the ranks gives every rank all rows, exactly.
+struct AdvantageTable {
+  static constexpr Index columns = 2;
+
+  float* moments;  // [ranks, columns]
+  int rank;
+  int ranks;
+  Index batch;  // of all ranks
+
+  TRAINBENCH_HOST_DEVICE Index size() const { return ranks * columns; }
+
+  TRAINBENCH_HOST_DEVICE void set_own(float mean, float squared_deviations) const {
+    for (Index i = 0; i < size(); ++i) moments[i] = 0;
+    moments[rank * columns] = mean;
+    moments[rank * columns + 1] = squared_deviations;
+  }
+
+  TRAINBENCH_HOST_DEVICE float rows_of(int one) const {
+    return static_cast<float>(first_row_of(one + 1, ranks, batch) -
+                              first_row_of(one, ranks, batch));
+  }
+
+  TRAINBENCH_HOST_DEVICE AdvantageNormaliser normaliser() const {
+    float mean = 0;
+    for (int one = 0; one < ranks; ++one) {
+      mean += moments[one * columns] * (rows_of(one) / static_cast<float>(batch));
+    }
+    float squares = 0;
+    for (int one = 0; one < ranks; ++one) {
+      const float offset = moments[one * columns] - mean;
+      squares += moments[one * columns + 1] + rows_of(one) * offset * offset;
+    }
+    return {mean, 1.0F / (sqrtf(squares / static_cast<float>(batch - 1)) + 1e-8F)};
+  }
+};
 
 // The clipped surrogate. The slope is with respect to log_prob; `advantage` is normalised.
 TRAINBENCH_HOST_DEVICE LossTerm policy_term(const LossSettings& settings, float log_ratio,

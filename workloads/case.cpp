@@ -1,5 +1,7 @@
 #include "workloads/case.h"
 
+#include "workloads/input_error.h"
+
 namespace trainbench {
 namespace {
 
@@ -31,6 +33,28 @@ Index units_per_run(const Case& one) {
         return 1;
       },
       one.problem);
+}
+
+std::optional<double> reduced_bytes(const Case& one) {
+  return std::visit(
+      [](const auto& problem) -> std::optional<double> {
+        if constexpr (requires { problem.reduced_bytes(); }) return problem.reduced_bytes();
+        return std::nullopt;
+      },
+      one.problem);
+}
+
+Case on_ranks(Case one, int ranks, Scaling scaling) {
+  std::visit(
+      [&](auto& problem) {
+        if constexpr (requires { problem.spread(ranks, scaling); }) {
+          problem.spread(ranks, scaling);
+        } else if (ranks > 1) {
+          throw InputError(std::string(problem.name) + " runs on one rank only");
+        }
+      },
+      one.problem);
+  return one;
 }
 
 Shapes input_shapes(const Case& one) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
+#include "workloads/allreduce/allreduce.h"
 #include "workloads/conv/conv.h"
 #include "workloads/gemm/gemm.h"
 #include "workloads/infer/inference.h"
@@ -13,7 +15,7 @@
 namespace trainbench {
 
 // The register of workloads.
-using Problem = std::variant<Gemm, Conv, Ppo, Inference>;
+using Problem = std::variant<Gemm, Conv, Ppo, Inference, Allreduce>;
 
 // Where the data lies between runs. With `host`, a GPU pays for the upload and the read-back.
 enum class Placement { resident, host };
@@ -39,6 +41,11 @@ int revision(const Case& one);
 // Times and FLOPs are reported for one unit: a product, a convolution case or a PPO update.
 double flops(const Case& one);
 Index units_per_run(const Case& one);
+// The size of the vector, if all that the case does is to sum one over the ranks.
+std::optional<double> reduced_bytes(const Case& one);
+
+// What so many ranks compute together. Throws InputError if they cannot.
+Case on_ranks(Case one, int ranks, Scaling scaling);
 
 Shapes input_shapes(const Case& one);
 Shapes output_shapes(const Case& one);

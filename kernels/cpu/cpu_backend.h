@@ -1,15 +1,18 @@
 #pragma once
 
+#include "kernels/cpu/allreduce_plan.h"
 #include "kernels/cpu/cpu_learner.h"
 
 namespace trainbench {
 
 // A CPU back end, from a context that has `threads`, facts() and networks(), and an overload of
-// plan_problem() for each workload besides PPO. Its memory is the host's, so `data` means nothing.
+// plan_problem() for each workload besides PPO and all-reduce. Its memory is the host's, so `data`
+// means nothing.
 template <class Context>
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(const BackendOptions& options) : context_{options.threads} {
+  explicit CpuBackend(const BackendOptions& options)
+      : context_{options.threads}, ranks_(*options.ranks) {
     omp_set_dynamic(0);  // oneDNN relies on getting the team that it asks for
     omp_set_num_threads(options.threads);
   }
@@ -17,8 +20,11 @@ class CpuBackend final : public Backend {
   BackendFacts facts() const override { return context_.facts(); }
 
   std::unique_ptr<Plan> plan(const Case& one, const Tensors& inputs) override {
+    if (std::holds_alternative<Allreduce>(one.problem)) {
+      return std::make_unique<CpuAllreducePlan>(one, inputs, ranks_);
+    }
     if (!std::holds_alternative<Ppo>(one.problem)) return plan_by_workload(context_, one, inputs);
-    return plan_ppo(one, inputs, context_.networks(), context_.threads);
+    return plan_ppo(one, inputs, context_.networks(), context_.threads, ranks_);
   }
 
   std::unique_ptr<Learner> learner(const Case& one, const Tensors& parameters,
@@ -35,6 +41,7 @@ class CpuBackend final : public Backend {
   }
 
   Context context_;
+  Ranks& ranks_;
 };
 
 }  // namespace trainbench

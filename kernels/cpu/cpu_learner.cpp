@@ -13,17 +13,6 @@ const Ppo& f32_ppo(const Case& one) {
   return std::get<Ppo>(one.problem);
 }
 
-AdvantageNormaliser normaliser_of(const float* advantages, Index batch) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (Index i = 0; i < batch; ++i) sum += advantages[i];
-  const double mean = sum / static_cast<double>(batch);
-  double squares = 0;
-#pragma omp simd reduction(+ : squares)
-  for (Index i = 0; i < batch; ++i) squares += (advantages[i] - mean) * (advantages[i] - mean);
-  return {static_cast<float>(mean), advantage_scale(static_cast<float>(squares), batch)};
-}
-
 }  // namespace
 
 CpuLearner::Threading CpuLearner::choose_threading(const Ppo& ppo, const NetworkKind& kind,
@@ -41,20 +30,23 @@ CpuLearner::Threading CpuLearner::choose_threading(const Ppo& ppo, const Network
 }
 
 CpuLearner::CpuLearner(const Case& one, const Tensors& parameters, const NetworkKind& kind,
-                       int threads, Index infer_rows)
+                       int threads, Index infer_rows, BatchSplit split)
     : ppo_(f32_ppo(one)),
+      split_(split),
       layout_(ppo_),
       threading_(choose_threading(ppo_, kind, threads)),
       infer_flops_per_row_(2 * static_cast<double>(layout_.size())),
       initial_(to_buffer(layout_.pack(parameters))),
       parameters_(initial_),
-      gradient_(initial_.size()),
+      gradient_(initial_.size() + 1),
       first_moment_(initial_.size()),
       second_moment_(initial_.size()),
       shards_(threading_.team),
-      partial_sums_(threading_.total()) {
+      partial_sums_(threading_.total()),
+      advantage_moments_(split.ranks->place().count * AdvantageTable::columns) {
   const LibraryThreads limit(threading_.library);
-  const SharedPpo shared{ppo_, layout_, parameters_.data(), gradient_.data()};
+  const SharedPpo shared{ppo_, LossSettings(ppo_, split.other_rows), layout_, parameters_.data(),
+                         gradient_.data()};
   for (int member = 0; member < threading_.team; ++member) {
     // The critic's rows follow the actor's, so two threads get a whole network each.
     const Range share = Range{0, 2 * ppo_.batch}.share(member, threading_.team);
@@ -90,24 +82,45 @@ void CpuLearner::infer(const float* observations, Index rows, float* policy, flo
   });
 }
 
+AdvantageNormaliser CpuLearner::normaliser_of(const float* advantages) {
+  const Index rows = ppo_.batch;
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Index i = 0; i < rows; ++i) sum += advantages[i];
+  const double mean = sum / static_cast<double>(rows);
+  double squares = 0;
+#pragma omp simd reduction(+ : squares)
+  for (Index i = 0; i < rows; ++i) squares += (advantages[i] - mean) * (advantages[i] - mean);
+
+  const RankPlace place = split_.ranks->place();
+  const AdvantageTable table{advantage_moments_.data(), place.rank, place.count,
+                             rows + split_.other_rows};
+  table.set_own(static_cast<float>(mean), static_cast<float>(squares));
+  split_.ranks->sum(table.moments, table.moments, table.size());
+  return table.normaliser();
+}
+
 void CpuLearner::gradient(const Minibatch& minibatch) {
   const LibraryThreads limit(threading_.library);
-  const AdvantageNormaliser normaliser = normaliser_of(minibatch.advantages, ppo_.batch);
+  const AdvantageNormaliser normaliser = normaliser_of(minibatch.advantages);
   run_team(threading_.team, [&](int member) {
     double loss = 0;
     for (PpoShard& shard : shards_[member]) loss += shard.gradient(minibatch, normaliser);
     partial_sums_[member] = loss;
   });
-  loss_ = static_cast<float>(
+  gradient_.back() = static_cast<float>(
       std::accumulate(partial_sums_.begin(), partial_sums_.begin() + threading_.team, 0.0));
 
-  if (threading_.team <= 2) return;  // no network is split
-  sum_over_slices([&](Range slice) {
-    for (const auto& shards : shards_) {
-      for (const PpoShard& shard : shards) shard.merge_gradient(slice, gradient_.data());
-    }
-    return 0.0;
-  });
+  const bool splits_a_network = threading_.team > 2;
+  if (splits_a_network) {
+    sum_over_slices([&](Range slice) {
+      for (const auto& shards : shards_) {
+        for (const PpoShard& shard : shards) shard.merge_gradient(slice, gradient_.data());
+      }
+      return 0.0;
+    });
+  }
+  split_.ranks->sum(gradient_.data(), gradient_.data(), std::ssize(gradient_));
 }
 
 void CpuLearner::apply() {

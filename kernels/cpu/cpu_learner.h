@@ -2,6 +2,7 @@
 
 #include "kernels/backend.h"
 #include "kernels/cpu/ppo_shard.h"
+#include "kernels/ppo_share.h"
 
 namespace trainbench {
 
@@ -11,7 +12,7 @@ namespace trainbench {
 class CpuLearner final : public Learner {
  public:
   CpuLearner(const Case& one, const Tensors& parameters, const NetworkKind& kind, int threads,
-             Index infer_rows);
+             Index infer_rows, BatchSplit split = {});
 
   void infer(const float* observations, Index rows, float* policy, float* values) override;
   void gradient(const Minibatch& minibatch) override;
@@ -23,7 +24,7 @@ class CpuLearner final : public Learner {
   void poison_state();
 
   // Of the latest gradient() and apply().
-  float loss() const { return loss_; }
+  float loss() const { return gradient_.back(); }
   float gradient_norm() const { return gradient_norm_; }
 
   Tensors outputs(std::vector<float> losses, std::vector<float> gradient_norms) const;
@@ -41,26 +42,28 @@ class CpuLearner final : public Learner {
   // Calls work(slice) on each thread's slice of the flat buffers, and sums the results.
   template <class Work>
   double sum_over_slices(Work work);
+  AdvantageNormaliser normaliser_of(const float* advantages);
   void parameters_changed();
 
   Ppo ppo_;
+  BatchSplit split_;
   ParameterLayout layout_;
   Threading threading_;
   double infer_flops_per_row_;
   Buffer initial_;
   Buffer parameters_;
-  Buffer gradient_;
+  Buffer gradient_;  // followed by the loss, so that one sum over the ranks serves both
   Buffer first_moment_;
   Buffer second_moment_;
   std::vector<std::vector<PpoShard>> shards_;  // by team member
   std::vector<double> partial_sums_;           // by thread
+  std::vector<float> advantage_moments_;
   Index step_ = 0;
-  float loss_ = 0;
   float gradient_norm_ = 0;
 };
 
 // The timed plan: restore(), then gradient() and apply() on each minibatch of the inputs.
 std::unique_ptr<Plan> plan_ppo(const Case& one, const Tensors& inputs, const NetworkKind& kind,
-                               int threads);
+                               int threads, Ranks& ranks = one_rank());
 
 }  // namespace trainbench

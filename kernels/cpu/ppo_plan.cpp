@@ -5,13 +5,13 @@ namespace {
 
 class CpuPpoPlan final : public Plan {
  public:
-  CpuPpoPlan(const Case& one, const Tensors& inputs, const NetworkKind& kind, int threads)
-      : learner_(one, inputs, kind, threads, 0),
-        minibatches_(std::get<Ppo>(one.problem).updates),
+  CpuPpoPlan(const PpoShare& share, const NetworkKind& kind, int threads)
+      : learner_(share.one, share.inputs, kind, threads, 0, share.split),
+        minibatches_(std::get<Ppo>(share.one.problem).updates),
         losses_(minibatches_.size()),
         gradient_norms_(minibatches_.size()) {
     const auto keep = [&](const char* name, const float* Minibatch::* member) {
-      const Buffer& all = columns_.emplace_back(to_buffer(inputs.at(name).data));
+      const Buffer& all = columns_.emplace_back(to_buffer(share.inputs.at(name).data));
       for (std::size_t update = 0; update < minibatches_.size(); ++update) {
         minibatches_[update].*member = &all[all.size() / minibatches_.size() * update];
       }
@@ -54,8 +54,8 @@ class CpuPpoPlan final : public Plan {
 }  // namespace
 
 std::unique_ptr<Plan> plan_ppo(const Case& one, const Tensors& inputs, const NetworkKind& kind,
-                               int threads) {
-  return std::make_unique<CpuPpoPlan>(one, inputs, kind, threads);
+                               int threads, Ranks& ranks) {
+  return std::make_unique<CpuPpoPlan>(ppo_share(one, inputs, ranks), kind, threads);
 }
 
 }  // namespace trainbench

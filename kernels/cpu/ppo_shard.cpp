@@ -15,7 +15,7 @@ Range parameter_range(const ParameterLayout& layout, Role role) {
 PpoShard::PpoShard(const SharedPpo& shared, Role role, Range rows, const NetworkKind& kind,
                    Index infer_rows)
     : ppo_(shared.ppo),
-      settings_(shared.ppo),
+      settings_(shared.settings),
       role_(role),
       rows_(rows),
       width_(shared.layout.layers(role).back().outputs),

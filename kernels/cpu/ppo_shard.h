@@ -8,15 +8,10 @@
 
 namespace trainbench {
 
-// advantage -> (advantage - mean) * scale
-struct AdvantageNormaliser {
-  float mean = 0;
-  float scale = 1;
-};
-
 // The learner's state, as its shards see it.
 struct SharedPpo {
   const Ppo& ppo;
+  LossSettings settings;
   const ParameterLayout& layout;
   const float* parameters;
   float* gradient;

@@ -1,4 +1,5 @@
 include(CudaDnn)
+include(CudaNccl)
 include(CudaToolkit)
 include(Explain)
 
@@ -40,10 +41,11 @@ if(BENCH_CUDA_UNAVAILABLE)
   return()
 endif()
 
-trainbench_add_library(trainbench_cuda GLOB nvidia/*.cpp plans/*.cpp
+trainbench_add_library(trainbench_cuda GLOB nccl/*.cpp nvidia/*.cpp plans/*.cpp
   LINK trainbench_kernels trainbench::cuda)
 target_compile_options(trainbench_cuda PRIVATE $<$<CONFIG:Release>:-O1>)
 trainbench_add_cuda_source(trainbench_cuda nvidia/launch.cu)
+trainbench_use_nccl(trainbench_cuda)
 
 trainbench_find_cudnn()
 if(BENCH_CUDNN_VERSION)

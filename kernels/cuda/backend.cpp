@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "kernels/cuda/nccl/communicator.h"
 #include "kernels/cuda/nvidia/cuda_device.h"
 #include "kernels/cuda/nvidia/device_facts.h"
 #include "kernels/cuda/plans/plans.h"
@@ -11,10 +12,11 @@ namespace {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(bool graphs) : device_(gpu::make_cuda_device(graphs)) {}
+  CudaBackend(bool graphs, Ranks& ranks) : device_(gpu::make_cuda_device(graphs, ranks)) {}
 
   BackendFacts facts() const override {
     BackendFacts facts = gpu::device_facts();
+    if (device_->ranks().place().count > 1) facts.libraries.push_back(gpu::nccl_library());
     // Each of these overrules what a program asks of the libraries.
     for (const char* name : {"NVIDIA_TF32_OVERRIDE", "CUBLAS_EMULATE_SINGLE_PRECISION",
                              "CUBLAS_EMULATION_STRATEGY", "CUBLAS_WORKSPACE_CONFIG"}) {
@@ -41,8 +43,8 @@ class CudaBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(const BackendOptions& options) {
-  gpu::start_cuda(options.device);
-  return std::make_unique<CudaBackend>(options.variant == "graph");
+  gpu::start_cuda(options.device, *options.ranks);
+  return std::make_unique<CudaBackend>(options.variant == "graph", *options.ranks);
 }
 
 }  // namespace trainbench

@@ -53,6 +53,10 @@ class Device {
   virtual void side_by_side(const Work& first, const Work& second) = 0;
   virtual void synchronize() = 0;
 
+  virtual Ranks& ranks() = 0;
+  // Ranks::sum() for device memory, queued. Not within the second of side_by_side().
+  virtual void sum_over_ranks(const float* values, float* sums, Index count) = 0;
+
   // Runs `work` once, and returns what repeats it: `work` itself, or the replay of a graph in which
   // its arguments are frozen. `work` must neither allocate nor wait.
   virtual Work record(Work work) = 0;

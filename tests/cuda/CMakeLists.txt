@@ -1,7 +1,7 @@
 include(CheckCXXSourceCompiles)
 
 # What every device must pass; both programs below run it.
-add_library(cuda_device_tests OBJECT device_test.cpp)
+add_library(cuda_device_tests OBJECT device_test.cpp rank_test.cpp)
 target_compile_options(cuda_device_tests PRIVATE -O0)
 target_link_libraries(cuda_device_tests PRIVATE trainbench_test_support GTest::gmock)
 

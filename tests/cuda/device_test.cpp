@@ -16,7 +16,7 @@ namespace trainbench::gpu {
 
 void DeviceTest::SetUp() {
   try {
-    devices = {GetParam()(false), GetParam()(true)};
+    devices = {GetParam()(false, one_rank()), GetParam()(true, one_rank())};
   } catch (const Unsupported& reason) {
     GTEST_SKIP() << reason.what();
   }
@@ -52,12 +52,6 @@ void DeviceTest::expect_right(const std::string& case_text) {
   expect_right(one, make_trial(one, 1));
 }
 
-namespace {
-
-const std::string small_conv = "conv:n=2,c=8,h=7,w=6,k=8,r=3,s=2,pad=1x0";
-const std::string small_gemm = "gemm:m=40,n=24,k=56,tb=1";
-const std::string small_ppo = "ppo:3dball,hidden=40x24,batch=20,updates=3,max_grad_norm=0.5";
-
 // On a GPU node, gpu-check names the copy that came with the bundle.
 std::vector<VectorFile> vectors_of(std::string_view workload) {
   const char* bundled = std::getenv("TRAINBENCH_VECTORS");
@@ -71,6 +65,12 @@ std::vector<VectorFile> vectors_of(std::string_view workload) {
   EXPECT_GE(vectors.size(), 3);
   return vectors;
 }
+
+namespace {
+
+const std::string small_conv = "conv:n=2,c=8,h=7,w=6,k=8,r=3,s=2,pad=1x0";
+const std::string small_gemm = "gemm:m=40,n=24,k=56,tb=1";
+const std::string small_ppo = "ppo:3dball,hidden=40x24,batch=20,updates=3,max_grad_norm=0.5";
 
 TEST_P(DeviceTest, GemmAndPpoVectors) {
   for (const char* workload : {"gemm", "ppo"}) {

@@ -7,11 +7,12 @@
 #include <string>
 
 #include "kernels/cuda/device.h"
+#include "workloads/vector_file.h"
 
 namespace trainbench::gpu {
 
 // Throws Unsupported if there is no such device here.
-using DeviceMaker = std::unique_ptr<Device> (*)(bool graphs);
+using DeviceMaker = std::unique_ptr<Device> (*)(bool graphs, Ranks& ranks);
 
 // The tests that the host device and a real GPU share. Each runs call by call and as graphs.
 class DeviceTest : public testing::TestWithParam<DeviceMaker> {
@@ -24,6 +25,10 @@ class DeviceTest : public testing::TestWithParam<DeviceMaker> {
 
   std::array<std::unique_ptr<Device>, 2> devices;  // without and with graphs
 };
+
+std::vector<VectorFile> vectors_of(std::string_view workload);
+// PPO's vectors and some sums, on every one of so many ranks.
+void expect_right_on_ranks(DeviceMaker make_device, int count);
 
 // What a run leaves in outputs that were NaN before it.
 Tensors outputs_of_a_run(Plan& plan);

@@ -79,6 +79,11 @@ void Ppo::validate() const {
   if (head == Head::categorical && act < 2) throw InputError("head=categorical needs act >= 2");
 }
 
+void Ppo::spread(int ranks, Scaling scaling) {
+  if (scaling == Scaling::weak) batch *= ranks;
+  if (batch > max_size) throw InputError(fmt::format("its ranks' batch is above {}", max_size));
+}
+
 std::vector<Index> Ppo::widths(Role role) const {
   std::vector<Index> all{obs};
   for (const Index width : hidden) all.push_back(width);

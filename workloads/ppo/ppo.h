@@ -9,6 +9,7 @@
 #include "workloads/field.h"
 #include "workloads/math_mode.h"
 #include "workloads/random.h"
+#include "workloads/scaling.h"
 
 namespace trainbench {
 
@@ -46,6 +47,7 @@ struct Ppo {
   static std::vector<std::pair<std::string, Ppo>> presets();
   std::vector<Field> fields();
   void validate() const;
+  void spread(int ranks, Scaling scaling);
   double flops() const;  // of one update
   Index units_per_run() const { return updates; }
   double scratch_floats() const;

@@ -9,7 +9,7 @@ bool starts_like_case(std::string_view line) {
   const std::string workload = lower_case(trim(line.substr(0, colon)));
   const bool is_word = workload.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == workload.npos;
   // Only a preset goes without a key.
-  return is_word && (contains(line, "=") || workload == Ppo::name);
+  return is_word && (contains(line, "=") || workload == Ppo::name || workload == Inference::name);
 }
 
 void read_case_list(std::string_view text, ShapeCollector& collector) {

@@ -10,7 +10,7 @@
 namespace trainbench::gpu {
 
 // All the device code that is the project's own, each with its arguments.
-using Kernel = std::variant<Convert, Activate, ActivateBackward, PreparePolicy, ActorLoss,
-                            CriticLoss, GatherSums, Restore, BeginStep, ClipAndAdam>;
+using Kernel = std::variant<Convert, Activate, ActivateBackward, PreparePolicy, PoolAdvantages,
+                            ActorLoss, CriticLoss, GatherSums, Restore, BeginStep, ClipAndAdam>;
 
 }  // namespace trainbench::gpu

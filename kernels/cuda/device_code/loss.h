@@ -11,9 +11,21 @@ namespace trainbench::gpu {
 
 // What all samples of a minibatch share.
 struct PolicyConstants {
-  float advantage_mean;
-  float advantage_scale;
+  AdvantageNormaliser advantage;
   float log_normaliser;
+};
+
+// Follows the sum of the table over the ranks.
+struct PoolAdvantages {
+  AdvantageTable table;
+  PolicyConstants* constants;
+
+  Index blocks() const { return 1; }
+
+  template <class Block>
+  TRAINBENCH_DEVICE void operator()(const Block& block) const {
+    once(block, [&] { constants->advantage = table.normaliser(); });
+  }
 };
 
 struct PreparePolicy {
@@ -22,6 +34,7 @@ struct PreparePolicy {
   const float* log_std;
   Index log_std_count;  // 0 for a categorical head
   float* inverse_std;
+  AdvantageTable table;
   PolicyConstants* constants;
 
   Index blocks() const { return 1; }
@@ -39,7 +52,11 @@ struct PreparePolicy {
     });
     // The large constant comes last, since an error here scales every sample's ratio alike.
     const float log_normaliser = log_std_sum + static_cast<float>(log_std_count) * half_log_two_pi;
-    once(block, [&] { *constants = {mean, advantage_scale(squares, batch), log_normaliser}; });
+    once(block, [&] {
+      table.set_own(mean, squares);
+      constants->log_normaliser = log_normaliser;
+      if (table.ranks == 1) constants->advantage = table.normaliser();
+    });
   }
 };
 
@@ -81,7 +98,7 @@ struct ActorLoss {
     for (Index i = 0; i < act; ++i) policy[i] += last.bias[i];
     const PolicySample sample{
         minibatch.actions + row * (head == Head::gaussian ? act : 1), minibatch.old_log_probs[row],
-        (minibatch.advantages[row] - constants->advantage_mean) * constants->advantage_scale};
+        (minibatch.advantages[row] - constants->advantage.mean) * constants->advantage.scale};
     if (head == Head::categorical) return categorical_loss(settings, act, sample, policy, gradient);
     return gaussian_loss(settings, act, {inverse_std, constants->log_normaliser}, sample, policy,
                          gradient, log_std_shares + row * act);

@@ -5,17 +5,21 @@
 #include <cstdlib>
 
 #include "kernels/cuda/cudnn/start.h"
+#include "kernels/cuda/nccl/communicator.h"
 #include "kernels/cuda/nvidia/device_facts.h"
 #include "kernels/cuda/nvidia/launch.h"
 #include "kernels/cuda/nvidia/precision.h"
 #include "kernels/cuda/nvidia/stream.h"
+#include "kernels/cuda/plans/gpu_claim.h"
 
 namespace trainbench::gpu {
 namespace {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(bool graphs) : graphs_(graphs) {}
+  CudaDevice(bool graphs, Ranks& ranks) : graphs_(graphs), ranks_(ranks) {
+    if (ranks.place().count > 1) nccl_sum_ = join_nccl(ranks);
+  }
 
   void require(Math math) override {
     const char* tf32_override = std::getenv("NVIDIA_TF32_OVERRIDE");
@@ -64,6 +68,13 @@ class CudaDevice final : public Device {
 
   void synchronize() override { TRAINBENCH_CHECKED(cudaStreamSynchronize, main_.get()); }
 
+  Ranks& ranks() override { return ranks_; }
+
+  void sum_over_ranks(const float* values, float* sums, Index count) override {
+    if (nccl_sum_) return nccl_sum_(values, sums, count, main_.get());
+    if (values != sums) copy(sums, values, count * sizeof(float));
+  }
+
   Work record(Work work) override {
     // The libraries load kernels and allocate on first use, which a capture does not allow.
     work();
@@ -88,9 +99,11 @@ class CudaDevice final : public Device {
 
  private:
   bool graphs_;
+  Ranks& ranks_;
   Stream main_;
   Stream side_;
   const Stream* current_ = &main_;
+  NcclSum nccl_sum_;
   ConvolutionMaker cudnn_;
   std::shared_ptr<void> eviction_buffer_;
 };
@@ -102,23 +115,34 @@ void require_usable(cudaError_t status) {
   throw Unsupported(explain_no_device(status, driver_version, CUDART_VERSION));
 }
 
-}  // namespace
-
-void start_cuda(int device) {
+int take_gpu(int first, const RankPlace& place) {
   int count = 0;
   require_usable(cudaGetDeviceCount(&count));
   if (count == 0) require_usable(cudaErrorNoDevice);
-  if (device < 0 || device >= count) {
-    throw Unsupported(
-        fmt::format("there is no GPU {}; --device takes 0 to {} here", device, count - 1));
-  }
+  const int device = gpu_of_rank(first, count, place);
   // Since CUDA 12 this also creates the context.
   require_usable(cudaSetDevice(device));
   require_usable(load_kernels());
+  return device;
 }
 
-std::unique_ptr<Device> make_cuda_device(bool graphs) {
-  return std::make_unique<CudaDevice>(graphs);
+}  // namespace
+
+void start_cuda(int device, Ranks& ranks) {
+  if (ranks.place().count == 1) {
+    take_gpu(device, {});
+    return;
+  }
+  claim_gpus(ranks, [&] {
+    cudaDeviceProp taken{};
+    TRAINBENCH_CHECKED(cudaGetDeviceProperties, &taken, take_gpu(device, ranks.place()));
+    nccl_library();
+    return std::string(taken.uuid.bytes, sizeof taken.uuid.bytes);
+  });
+}
+
+std::unique_ptr<Device> make_cuda_device(bool graphs, Ranks& ranks) {
+  return std::make_unique<CudaDevice>(graphs, ranks);
 }
 
 }  // namespace trainbench::gpu

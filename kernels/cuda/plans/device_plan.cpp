@@ -63,6 +63,16 @@ void DevicePlan::wait() {
   if (ends_span) span_seconds_ = span_->seconds();
 }
 
+std::optional<double> DevicePlan::device_communication_seconds() {
+  if (!communicate_) return std::nullopt;
+  // The first brings the ranks into step.
+  communicate_();
+  span_->start();
+  communicate_();
+  span_->stop();
+  return span_->seconds();
+}
+
 std::unique_ptr<Plan> tensor_plan(Device& device, const Case& one, DeviceTensors tensors,
                                   Work compute, PlanFacts facts) {
   return std::make_unique<TensorPlan>(device, one, std::move(tensors), std::move(compute),

@@ -15,12 +15,15 @@ class DevicePlan : public Plan {
 
   void begin_span() override;
   std::optional<double> device_seconds() override { return span_seconds_; }
+  std::optional<double> device_communication_seconds() override;
   void evict_device_caches() override { device_.evict_caches(); }
 
  protected:
   DevicePlan(Device& device, const Case& one, PlanFacts facts);
 
   void record(Work work) { run_ = device_.record(std::move(work)); }
+  // The sums of one run, to be timed alone: a graph cannot time its own parts.
+  void record_communication(Work work) { communicate_ = device_.record(std::move(work)); }
   bool data_on_host() const { return data_ == Placement::host; }
 
  private:
@@ -28,6 +31,7 @@ class DevicePlan : public Plan {
   Placement data_;
   PlanFacts facts_;
   Work run_;
+  Work communicate_;
   std::unique_ptr<Stopwatch> span_;
   bool span_open_ = false;
   std::optional<double> span_seconds_;

@@ -11,6 +11,8 @@ std::unique_ptr<Plan> plan_problem(Device& device, const Conv& conv, const Case&
                                    const Tensors& inputs);
 std::unique_ptr<Plan> plan_problem(Device& device, const Ppo& ppo, const Case& one,
                                    const Tensors& inputs);
+std::unique_ptr<Plan> plan_problem(Device& device, const Allreduce& allreduce, const Case& one,
+                                   const Tensors& inputs);
 
 std::unique_ptr<Learner> make_learner(Device& device, const Case& one, const Tensors& parameters,
                                       Index infer_rows);

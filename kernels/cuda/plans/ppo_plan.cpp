@@ -2,6 +2,7 @@
 #include "kernels/cuda/plans/packed_minibatch.h"
 #include "kernels/cuda/plans/plans.h"
 #include "kernels/cuda/plans/ppo_step.h"
+#include "kernels/ppo_share.h"
 
 namespace trainbench::gpu {
 namespace {
@@ -10,11 +11,11 @@ namespace {
 // training loop needs: the new parameters, the losses and the gradient norms.
 class PpoPlan final : public DevicePlan {
  public:
-  PpoPlan(Device& device, const Ppo& ppo, const Case& one, const Tensors& inputs)
+  PpoPlan(Device& device, const Ppo& ppo, const Case& one, const Tensors& inputs, Index other_rows)
       : DevicePlan(device, one, {.kernel = "cublasGemmEx and fused kernels on two streams"}),
         device_(device),
         updates_(ppo.updates),
-        step_(device, one, inputs, ppo.batch),
+        step_(device, one, inputs, ppo.batch, other_rows),
         packing_(ppo),
         minibatches_(device, updates_ * packing_.size(),
                      data_on_host() ? Memory::pinned : Memory::device) {
@@ -29,6 +30,10 @@ class PpoPlan final : public DevicePlan {
       host_history_ = {device, step_.history().size(), Memory::pinned};
     }
     record([this] { queue_run(); });
+    if (other_rows == 0) return;
+    record_communication([this] {
+      for (Index update = 0; update < updates_; ++update) step_.communicate();
+    });
   }
 
   void poison_outputs() override {
@@ -82,10 +87,13 @@ class PpoPlan final : public DevicePlan {
 
 }  // namespace
 
-std::unique_ptr<Plan> plan_problem(Device& device, const Ppo& ppo, const Case& one,
+std::unique_ptr<Plan> plan_problem(Device& device, const Ppo& /*ppo*/, const Case& one,
                                    const Tensors& inputs) {
-  PpoStep::require_feasible(device, one, ppo.batch, one.data == Placement::host ? 1 : ppo.updates);
-  return std::make_unique<PpoPlan>(device, ppo, one, inputs);
+  const PpoShare share = ppo_share(one, inputs, device.ranks());
+  const Ppo& own = std::get<Ppo>(share.one.problem);
+  PpoStep::require_feasible(device, share.one, own.batch,
+                            one.data == Placement::host ? 1 : own.updates);
+  return std::make_unique<PpoPlan>(device, own, share.one, share.inputs, share.split.other_rows);
 }
 
 }  // namespace trainbench::gpu

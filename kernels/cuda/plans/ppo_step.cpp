@@ -18,9 +18,11 @@ Index total_width(const ParameterLayout& layout) {
 
 }  // namespace
 
-PpoStep::PpoStep(Device& device, const Case& one, const Tensors& parameters, Index most_rows)
+PpoStep::PpoStep(Device& device, const Case& one, const Tensors& parameters, Index most_rows,
+                 Index other_rows)
     : device_(device),
       ppo_(std::get<Ppo>(one.problem)),
+      other_rows_(other_rows),
       layout_(ppo_),
       log_std_count_(ppo_.head == Head::gaussian ? ppo_.act : 0),
       initial_(device, layout_.pack(parameters)),
@@ -32,6 +34,7 @@ PpoStep::PpoStep(Device& device, const Case& one, const Tensors& parameters, Ind
       squares_(device, blocks_for(layout_.size(), block_threads)),
       history_(device, 2 * ppo_.updates),
       constants_(device, 1),
+      advantage_moments_(device, device.ranks().place().count * AdvantageTable::columns),
       inverse_std_(device, log_std_count_),
       log_std_shares_(device, ppo_.batch * log_std_count_),
       sums_(device, ppo_.batch, total_width(layout_) + log_std_count_ + loss_count),
@@ -80,26 +83,45 @@ void PpoStep::infer(const float* observations, Index rows, float* policy, float*
   device_.side_by_side([&] { through(actor_, policy); }, [&] { through(critic_, values); });
 }
 
+AdvantageTable PpoStep::advantage_table() const {
+  const RankPlace place = device_.ranks().place();
+  return {advantage_moments_.data(), place.rank, place.count, ppo_.batch + other_rows_};
+}
+
+void PpoStep::sum_over_ranks(const Buffer<>& buffer) const {
+  device_.sum_over_ranks(buffer.data(), buffer.data(), buffer.size());
+}
+
+void PpoStep::communicate() const {
+  sum_over_ranks(advantage_moments_);
+  sum_over_ranks(gradient_);
+}
+
 void PpoStep::actor_gradient(const Minibatch& minibatch) const {
   device_.launch(PreparePolicy{minibatch.advantages, ppo_.batch,
                                parameters_.data() + layout_.log_std(), log_std_count_,
-                               inverse_std_.data(), constants_.data()});
+                               inverse_std_.data(), advantage_table(), constants_.data()});
+  if (other_rows_ > 0) {
+    sum_over_ranks(advantage_moments_);
+    device_.launch(PoolAdvantages{advantage_table(), constants_.data()});
+  }
   actor_.forward(minibatch.observations, ppo_.batch);
-  device_.launch(ActorLoss{LossSettings(ppo_), minibatch, actor_.last_layer(), ppo_.act, ppo_.head,
-                           constants_.data(), inverse_std_.data(), log_std_shares_.data(),
-                           log_std_gradient_});
+  device_.launch(ActorLoss{LossSettings(ppo_, other_rows_), minibatch, actor_.last_layer(),
+                           ppo_.act, ppo_.head, constants_.data(), inverse_std_.data(),
+                           log_std_shares_.data(), log_std_gradient_});
   actor_.backward(minibatch.observations);
 }
 
 void PpoStep::critic_gradient(const Minibatch& minibatch) const {
   critic_.forward(minibatch.observations, ppo_.batch);
-  device_.launch(CriticLoss{LossSettings(ppo_), minibatch, critic_.last_layer()});
+  device_.launch(CriticLoss{LossSettings(ppo_, other_rows_), minibatch, critic_.last_layer()});
   critic_.backward(minibatch.observations);
 }
 
 void PpoStep::gradient(const Minibatch& minibatch) const {
   device_.side_by_side([&] { actor_gradient(minibatch); }, [&] { critic_gradient(minibatch); });
   device_.launch(gather_);
+  if (other_rows_ > 0) sum_over_ranks(gradient_);
 }
 
 void PpoStep::apply() const {

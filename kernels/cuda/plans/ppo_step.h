@@ -8,7 +8,9 @@ namespace trainbench::gpu {
 // only queue work, and all their pointers are to device memory.
 class PpoStep {
  public:
-  PpoStep(Device& device, const Case& one, const Tensors& parameters, Index most_rows);
+  // With `other_rows`, the device's other ranks have that many more of each minibatch.
+  PpoStep(Device& device, const Case& one, const Tensors& parameters, Index most_rows,
+          Index other_rows = 0);
 
   // Throws Unsupported unless it can run the case, with room for this many minibatches beside it.
   static void require_feasible(Device& device, const Case& one, Index most_rows, Index minibatches);
@@ -18,6 +20,8 @@ class PpoStep {
   void infer(const float* observations, Index rows, float* policy, float* values) const;
   void gradient(const Minibatch& minibatch) const;
   void apply() const;
+  // Only the sums over the ranks that gradient() makes. The next gradient() overwrites them.
+  void communicate() const;
 
   const ParameterLayout& layout() const { return layout_; }
   const Buffer<>& initial() const { return initial_; }
@@ -29,11 +33,14 @@ class PpoStep {
  private:
   Network make_network(const Case& one, Role role, Index most_rows);
   OptimiserState optimiser_state() const;
+  AdvantageTable advantage_table() const;
+  void sum_over_ranks(const Buffer<>& buffer) const;
   void actor_gradient(const Minibatch& minibatch) const;
   void critic_gradient(const Minibatch& minibatch) const;
 
   Device& device_;
   Ppo ppo_;
+  Index other_rows_;
   ParameterLayout layout_;
   Index log_std_count_;
 
@@ -47,6 +54,7 @@ class PpoStep {
   Buffer<> history_;
 
   Buffer<PolicyConstants> constants_;
+  Buffer<> advantage_moments_;
   Buffer<> inverse_std_;
   Buffer<> log_std_shares_;
 

@@ -17,7 +17,7 @@ namespace trainbench::gpu {
 //   block and thread. Results that differ between the two show a race.
 class HostDevice final : public Device {
  public:
-  explicit HostDevice(bool graphs) : graphs_(graphs) {}
+  explicit HostDevice(bool graphs, Ranks& ranks = one_rank()) : graphs_(graphs), ranks_(ranks) {}
 
   void require(Math /*math*/) override {}
   std::shared_ptr<void> allocate(std::size_t bytes, Memory memory) override;
@@ -28,6 +28,10 @@ class HostDevice final : public Device {
   void launch(const Kernel& kernel) override;
   void side_by_side(const Work& first, const Work& second) override;
   void synchronize() override;
+  Ranks& ranks() override { return ranks_; }
+  void sum_over_ranks(const float* values, float* sums, Index count) override {
+    enqueue([=, this] { ranks_.sum(values, sums, count); });
+  }
   Work record(Work work) override;
   std::unique_ptr<Stopwatch> stopwatch() override;
   std::unique_ptr<Convolution> convolution(const Conv& conv, Math math, Layout layout) override;
@@ -53,6 +57,7 @@ class HostDevice final : public Device {
   void bar_host(bool barred) const;
 
   bool graphs_;
+  Ranks& ranks_;
   bool capturing_ = false;
   std::vector<Work> queue_;
   std::size_t finished_ = 0;

@@ -14,8 +14,8 @@ namespace {
 
 using testing::HasSubstr;
 
-std::unique_ptr<Device> make_host_device(bool graphs) {
-  return std::make_unique<HostDevice>(graphs);
+std::unique_ptr<Device> make_host_device(bool graphs, Ranks& ranks) {
+  return std::make_unique<HostDevice>(graphs, ranks);
 }
 
 INSTANTIATE_TEST_SUITE_P(CudaOnHost, DeviceTest, testing::Values(make_host_device),

@@ -5,19 +5,13 @@
 #include "kernels/cuda/nvidia/precision.h"
 #include "kernels/cuda/nvidia/status.h"
 #include "tests/cuda/device_test.h"
+#include "tests/cuda/nvidia/real_device.h"
 #include "tests/support/project.h"
 
 namespace trainbench::gpu {
 namespace {
 
 using testing::HasSubstr;
-
-// gpu-check passes its own --device on.
-std::unique_ptr<Device> make_real_device(bool graphs) {
-  const char* number = std::getenv("TRAINBENCH_DEVICE");
-  start_cuda(number == nullptr ? 0 : std::stoi(number));
-  return make_cuda_device(graphs);
-}
 
 INSTANTIATE_TEST_SUITE_P(CudaOnGpu, DeviceTest, testing::Values(make_real_device),
                          [](const auto&) { return "gpu"; });
