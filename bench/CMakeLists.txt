@@ -2,8 +2,9 @@ add_subdirectory(worker)
 
 trainbench_add_library(trainbench_system UNTIMED GLOB system/*.cpp
   LINK fmt::fmt CpuFeatures::cpu_features Threads::Threads)
-trainbench_add_library(trainbench_measure UNTIMED GLOB measure/*.cpp
-  LINK trainbench_system trainbench_workloads trainbench_reports)
+add_subdirectory(launch)
+trainbench_add_library(trainbench_measure UNTIMED GLOB measure/*.cpp measure/ranks/*.cpp
+  LINK trainbench_launch trainbench_shapes trainbench_reports)
 add_subdirectory(doctor)
 trainbench_add_library(trainbench_train UNTIMED GLOB train/*.cpp advise/*.cpp
   LINK trainbench_measure)

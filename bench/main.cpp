@@ -6,6 +6,7 @@
 #include "bench/cli/commands.h"
 #include "bench/cli/exit_code.h"
 #include "bench/system/interrupt.h"
+#include "bench/system/terminal.h"
 #include "workloads/input_error.h"
 
 namespace trainbench {
@@ -44,27 +45,43 @@ std::string overview() {
          "  bench --backend all\n"
          "  bench --backend eigen-avx2,onednn --suite resnet50 --threads 1\n"
          "  bench --case ppo:3dball,batch=4096 --format json\n"
+         "  bench --case ppo:walker --ranks 1,2\n"
          "  bench --case conv:n=8,c=64,h=56,w=56,k=64,r=3,s=3,pad=1\n"
          "\nExit codes: 0 done, 1 slower (--gate), 2 bad usage or input, 3 a wrong or\n"
-         "failed row, 4 a named back end cannot run, 5 undecided (--gate)\n";
+         "failed row, 4 a named back end cannot run, 5 undecided (--gate),\n"
+         "130 or 143 interrupted (--resume finishes the run)\n";
+}
+
+const Subcommand& find_command(const std::string& name) {
+  const auto command = std::ranges::find(subcommands, name, &Subcommand::name);
+  if (command != subcommands.end()) return *command;
+  std::vector<std::string> names(subcommands.size());
+  std::ranges::transform(subcommands, names.begin(), &Subcommand::name);
+  throw InputError(unknown_name("command", name, names));
+}
+
+int execute(const Subcommand& command, Invocation& invocation) {
+  Options options("bench " + command.name, command.summary, invocation);
+  if (&command == &subcommands.front()) options.footer(overview());
+  try {
+    return command.execute(options);
+  } catch (const HelpShown&) {
+    return exit_code::done;
+  }
 }
 
 int dispatch(std::vector<std::string> arguments) {
-  auto command = subcommands.begin();
-  if (!arguments.empty() && !arguments[0].starts_with('-')) {
-    command = std::ranges::find(subcommands, arguments[0], &Subcommand::name);
-    if (command == subcommands.end()) {
-      std::vector<std::string> names(subcommands.size());
-      std::ranges::transform(subcommands, names.begin(), &Subcommand::name);
-      throw InputError(unknown_name("command", arguments[0], names));
-    }
-    arguments.erase(arguments.begin());
+  const bool names_command = !arguments.empty() && !arguments[0].starts_with('-');
+  const Subcommand& command = names_command ? find_command(arguments[0]) : subcommands.front();
+  if (names_command) arguments.erase(arguments.begin());
+  try {
+    Invocation first{arguments};
+    return execute(command, first);
+  } catch (const ResumeRequested& request) {
+    Invocation again = resumed_invocation(request.folder, arguments);
+    return execute(find_command(again.earlier.kind == "play" ? "train" : again.earlier.kind),
+                   again);
   }
-  Options options("bench " + command->name, command->summary, std::move(arguments));
-  if (command == subcommands.begin()) options.footer(overview());
-  const int code = command->execute(options);
-  if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
-  return code;
 }
 
 }  // namespace
@@ -72,10 +89,13 @@ int dispatch(std::vector<std::string> arguments) {
 
 int main(int count, char** arguments) {
   using namespace trainbench;
+  reserve_standard_streams();
   try {
-    return dispatch({arguments + 1, arguments + count});
-  } catch (const HelpShown&) {
-    return exit_code::done;
+    const int code = dispatch({arguments + 1, arguments + count});
+    if (std::cout.flush()) return code;
+    // A reader that has had enough, as `head` has, is no error to speak of.
+    throw_if_interrupted();
+    throw std::runtime_error("cannot write to standard output");
   } catch (const Interrupted& interrupted) {
     return interrupted.exit_code;
   } catch (const std::bad_alloc&) {

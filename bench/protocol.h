@@ -1,14 +1,28 @@
 #pragma once
 
+#include <string>
+
 // What driver and worker agree on; docs/architecture.md describes the messages.
 
 namespace trainbench::protocol {
 
 inline constexpr int version = 1;
 
+// Beside the workers, if the build has MPI.
+inline constexpr const char* mpi_module = "libtrainbench-mpi.so";
+
 // In a worker's folder: FIFOs that carry one JSON object a line.
 inline constexpr const char* requests = "requests";
 inline constexpr const char* replies = "replies";
+inline constexpr const char* log = "log";
+// How many collective calls a rank has entered, as a SharedCounter.
+inline constexpr const char* collectives = "collectives";
+
+// In the folder of a worker that is launched: what its agents are to start, and a folder for each.
+inline constexpr const char* orders = "orders.json";
+inline std::string rank_folder(int rank) { return "rank-" + std::to_string(rank); }
+// Begins an agent's complaints in the launcher's log.
+inline const std::string agent_prefix = "rank-agent: ";
 
 // In a job's folder.
 inline constexpr const char* job = "job.json";

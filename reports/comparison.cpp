@@ -62,13 +62,15 @@ Summary summarise_paired(const std::vector<RowPair>& pairs, double margin) {
           .threads = pairs[0].baseline->key.threads,
           .cases = static_cast<int>(pairs.size()),
           .speedup = speedup,
-          .verdict = judge(speedup, margin)};
+          .verdict = judge(speedup, margin),
+          .ranks = pairs[0].baseline->key.ranks};
 }
 
 void compare_with_baselines(Run& run) {
   std::vector<std::vector<RowPair>> series;
   const auto series_name = [](const RowPair& pair) {
-    return std::tie(pair.baseline->backend, pair.candidate->backend, pair.baseline->key.threads);
+    return std::tie(pair.baseline->backend, pair.candidate->backend, pair.baseline->key.threads,
+                    pair.baseline->key.ranks);
   };
   for (const std::span<const Result> rows : rows_by_key(run.results)) {
     const Result* baseline = nullptr;

@@ -37,6 +37,13 @@ struct Key {
 
 enum class Status { ok, skipped, wrong, failed };
 
+// Where one rank ran.
+struct RankRecord {
+  int rank = 0;
+  std::string host;
+  std::vector<int> cpus;
+};
+
 struct Result {
   Key key;
   std::string backend;
@@ -58,8 +65,19 @@ struct Result {
   std::optional<double> device_seconds;
   std::optional<double> peak_fraction;
   Samples samples;
+  std::optional<double> communication_share;
+  std::optional<double> algorithm_bytes_per_second;
+  std::optional<double> bus_bytes_per_second;
 
+  std::vector<RankRecord> placement;  // of ranks that were launched, in the last generation
   std::optional<Training> training;
+
+  void withdraw_times() {
+    seconds.reset();
+    setup_seconds = device_seconds = peak_fraction = communication_share = std::nullopt;
+    algorithm_bytes_per_second = bus_bytes_per_second = std::nullopt;
+    samples.clear();
+  }
 };
 
 enum class Verdict { faster, slower, same, inconclusive, missing };
@@ -88,6 +106,19 @@ struct Summary {
   Estimate speedup;
   bool paired = true;
   Verdict verdict = Verdict::inconclusive;
+  int ranks = 1;
+};
+
+// What several ranks buy one back end on one case, from paired rounds. Speeds are work a second,
+// so under weak scaling the larger batch counts.
+struct ScaleOut {
+  Key key;
+  std::string backend;
+  std::optional<Estimate> speedup;  // over one rank of as many threads as each of these has
+  std::optional<double> efficiency;
+  std::optional<double> peak_speedup;    // what the peak gained in the same way
+  std::optional<Estimate> over_threads;  // over one rank of as many threads as all these have
+  std::optional<double> communication_share;
 };
 
 struct LibraryRecord {
@@ -128,6 +159,7 @@ struct Ceiling {
   std::string isa;
   std::optional<double> flops_per_second;
   std::optional<double> bytes_per_second;
+  int ranks = 1;
 };
 
 // One way in which the two sides of a `compare` differ.
@@ -177,6 +209,7 @@ struct Run {
   std::vector<Result> stand_ins;
   std::vector<Comparison> comparisons;
   std::vector<Summary> summary;
+  std::vector<ScaleOut> scale_out;
   std::vector<Total> totals;  // if the cases are one step of a model
   std::vector<SkippedLine> skipped;
   std::vector<Difference> differences;

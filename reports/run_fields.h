@@ -44,6 +44,12 @@ void describe(auto& archive, Training& training) {
   archive.extra("curve", training.curve);
 }
 
+void describe(auto& archive, RankRecord& rank) {
+  archive.field("rank", rank.rank);
+  archive.field("host", rank.host);
+  archive.field("cpus", rank.cpus);
+}
+
 void describe(auto& archive, Result& result) {
   describe(archive, result.key);
   archive.field("backend", result.backend);
@@ -55,6 +61,9 @@ void describe(auto& archive, Result& result) {
   archive.extra("device_seconds", result.device_seconds);
   archive.extra("flops", result.flops);
   archive.extra("peak_fraction", result.peak_fraction);
+  archive.extra("communication_share", result.communication_share);
+  archive.extra("algorithm_bytes_per_second", result.algorithm_bytes_per_second);
+  archive.extra("bus_bytes_per_second", result.bus_bytes_per_second);
   archive.extra("error", result.error);
   archive.extra("kernel", result.kernel);
   archive.extra("count", result.count);
@@ -62,6 +71,7 @@ void describe(auto& archive, Result& result) {
   archive.extra("reproduce", result.reproduce);
   archive.extra("stands_in_for", result.stands_in_for);
   archive.extra("details", result.details);
+  archive.extra("placement", result.placement);
   archive.extra("samples", result.samples);
   archive.merged("seed", result.training);
 }
@@ -84,12 +94,23 @@ void describe(auto& archive, Summary& summary) {
   archive.field("baseline", summary.baseline);
   archive.field("candidate", summary.candidate);
   archive.field("threads", summary.threads);
+  archive.extra("ranks", summary.ranks);
   archive.field("cases", summary.cases);
   archive.field("speedup", summary.speedup.value);
   archive.field("speedup_low", summary.speedup.low);
   archive.field("speedup_high", summary.speedup.high);
   archive.field("paired", summary.paired);
   archive.field("verdict", summary.verdict);
+}
+
+void describe(auto& archive, ScaleOut& gain) {
+  describe(archive, gain.key);
+  archive.field("backend", gain.backend);
+  archive.estimate("speedup", gain.speedup);
+  archive.extra("efficiency", gain.efficiency);
+  archive.extra("peak_speedup", gain.peak_speedup);
+  archive.estimate("over_threads", gain.over_threads);
+  archive.extra("communication_share", gain.communication_share);
 }
 
 void describe(auto& archive, DominantCase& one) {
@@ -164,6 +185,7 @@ void describe(auto& archive, MachineRecord& machine) {
 
 void describe(auto& archive, Ceiling& ceiling) {
   archive.field("threads", ceiling.threads);
+  archive.extra("ranks", ceiling.ranks);
   archive.extra("isa", ceiling.isa);
   archive.extra("flops_per_second", ceiling.flops_per_second);
   archive.extra("bytes_per_second", ceiling.bytes_per_second);
@@ -248,6 +270,7 @@ void describe(auto& archive, Run& run) {
   archive.extra("stand_ins", run.stand_ins);
   archive.extra("comparisons", run.comparisons);
   archive.extra("summary", run.summary);
+  archive.extra("scale_out", run.scale_out);
   archive.extra("totals", run.totals);
   archive.extra("skipped", run.skipped);
   archive.extra("differences", run.differences);

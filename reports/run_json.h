@@ -13,6 +13,9 @@ struct RunFileError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// In the folder of a run that is not finished.
+inline constexpr const char* journal_file = "journal.jsonl";
+
 Json run_json(const Run& run);
 Json findings_json(const std::vector<Finding>& findings);
 Json skipped_json(const std::vector<SkippedLine>& skipped);
@@ -21,6 +24,10 @@ std::string json_text(const Json& json);
 // The text as a saved run would give it back.
 std::string valid_utf8(const std::string& text);
 
+// A discarded value if it is no JSON, or is nested more deeply than any run.
+Json parse_shallow_json(const std::string& text);
+// Throws RunFileError.
+Run run_from_json(const Json& json);
 // `path` is a run's folder or its run.json. Throws RunFileError.
 Run read_run(const std::filesystem::path& path);
 

@@ -77,19 +77,24 @@ class FieldReader {
   const Json& json_;
 };
 
+bool refuse_depth(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  constexpr int max_depth = 32;
+  if (depth > max_depth) throw RunFileError("it is nested too deeply to be a run");
+  return true;
+}
+
 Json parse_run_file(const std::filesystem::path& file) {
   constexpr std::uintmax_t max_bytes = 1 << 30;
-  constexpr int max_depth = 32;
   std::ifstream stream(file);
+  if (!exists(file) && exists(file.parent_path() / journal_file)) {
+    throw RunFileError("the run is still going on, or was killed; `bench --resume` finishes it");
+  }
   if (!stream) throw std::system_error(errno, std::generic_category());
   if (is_regular_file(file) && file_size(file) > max_bytes) {
     throw RunFileError("a run may have at most 1 GiB");
   }
   try {
-    return Json::parse(stream, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > max_depth) throw RunFileError("it is nested too deeply to be a run");
-      return true;
-    });
+    return Json::parse(stream, refuse_depth);
   } catch (const Json::parse_error& error) {
     throw RunFileError(fmt::format("it is cut short, or not JSON: {:.200}", error.what()));
   }
@@ -98,10 +103,8 @@ Json parse_run_file(const std::filesystem::path& file) {
 // What the statistics rely on.
 void check_times(Result& result) {
   if (result.status != Status::ok) {
-    result.seconds.reset();
-    result.setup_seconds = result.device_seconds = result.peak_fraction = std::nullopt;
+    result.withdraw_times();
     if (result.training) result.training->steps_per_second.reset();
-    result.samples.clear();
   }
   for (const std::vector<double>& rounds : result.samples) {
     if (rounds.empty() || std::ranges::min(rounds) <= 0) {
@@ -112,24 +115,35 @@ void check_times(Result& result) {
 
 }  // namespace
 
+Json parse_shallow_json(const std::string& text) {
+  try {
+    return Json::parse(text, refuse_depth, false);
+  } catch (const RunFileError&) {
+    return Json::value_t::discarded;
+  }
+}
+
+Run run_from_json(const Json& json) {
+  if (!json.contains("schema") || !json["schema"].is_number_integer() || json["schema"] < 1) {
+    throw RunFileError("it is not a run of trainbench: it has no schema number");
+  }
+  if (json["schema"] > schema_version) {
+    throw RunFileError(fmt::format("it has schema {}, and this version reads up to {}; upgrade",
+                                   json["schema"].dump(), schema_version));
+  }
+  Run run;
+  FieldReader::convert(json, run);
+  std::ranges::for_each(run.results, check_times);
+  if (run.advice) {
+    std::erase_if(run.advice->sweep, [](const SweepPoint& point) { return !point.seconds; });
+  }
+  return run;
+}
+
 Run read_run(const std::filesystem::path& path) {
   const std::filesystem::path file = is_directory(path) ? path / "run.json" : path;
   try {
-    const Json json = parse_run_file(file);
-    if (!json.contains("schema") || !json["schema"].is_number_integer() || json["schema"] < 1) {
-      throw RunFileError("it is not a run of trainbench: it has no schema number");
-    }
-    if (json["schema"] > schema_version) {
-      throw RunFileError(fmt::format("it has schema {}, and this version reads up to {}; upgrade",
-                                     json["schema"].dump(), schema_version));
-    }
-    Run run;
-    FieldReader::convert(json, run);
-    std::ranges::for_each(run.results, check_times);
-    if (run.advice) {
-      std::erase_if(run.advice->sweep, [](const SweepPoint& point) { return !point.seconds; });
-    }
-    return run;
+    return run_from_json(parse_run_file(file));
   } catch (const std::exception& error) {
     throw RunFileError(fmt::format("{}: {}", file.string(), error.what()));
   }

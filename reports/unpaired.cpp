@@ -43,9 +43,12 @@ std::string why_no_time(const Result* row, std::string_view side) {
 }
 
 // On one machine, a change in the measured peak is drift that is known to have happened.
-double log_allowance(const Run& baseline, const Run& candidate, int threads, double drift) {
-  const auto peak = [threads](const Run& run) {
-    const auto found = std::ranges::find(run.ceilings, threads, &Ceiling::threads);
+double log_allowance(const Run& baseline, const Run& candidate, int threads, int ranks,
+                     double drift) {
+  const auto peak = [&](const Run& run) {
+    const auto found = std::ranges::find_if(run.ceilings, [&](const Ceiling& one) {
+      return one.threads == threads && one.ranks == ranks;
+    });
     return found == run.ceilings.end() ? 0 : found->flops_per_second.value_or(0);
   };
   const bool peaks_compare =
@@ -87,7 +90,7 @@ void refuse_other_revision(const RowPair& pair) {
 }  // namespace
 
 void compare_runs(const Run& baseline, const Run& candidate, double drift, Run& out) {
-  std::map<std::pair<std::string, int>, std::vector<UnpairedRatio>> series;
+  std::map<std::tuple<std::string, int, int>, std::vector<UnpairedRatio>> series;
   std::vector<RowPair> timed;
   for (const RowPair& pair : match_rows(baseline, candidate)) {
     refuse_other_revision(pair);
@@ -100,11 +103,11 @@ void compare_runs(const Run& baseline, const Run& candidate, double drift, Run& 
     if (!comparison.reason.empty()) continue;
 
     timed.push_back(pair);
-    series[{row.backend, row.key.threads}].push_back(ratio_of(pair));
+    series[{row.backend, row.key.threads, row.key.ranks}].push_back(ratio_of(pair));
     comparison.baseline_seconds = pair.baseline->seconds->value;
     comparison.candidate_seconds = pair.candidate->seconds->value;
-    comparison.speedup =
-        with_drift(ratio_of(pair), log_allowance(baseline, candidate, row.key.threads, drift));
+    comparison.speedup = with_drift(
+        ratio_of(pair), log_allowance(baseline, candidate, row.key.threads, row.key.ranks, drift));
     comparison.verdict = judge(*comparison.speedup, out.margin);
     if (comparison.verdict == Verdict::inconclusive) {
       comparison.reason =
@@ -118,10 +121,11 @@ void compare_runs(const Run& baseline, const Run& candidate, double drift, Run& 
       mean.log_speedup += ratio.log_speedup / static_cast<double>(ratios.size());
       mean.sampling_reach += ratio.sampling_reach / static_cast<double>(ratios.size());
     }
-    const auto& [backend, threads] = name;
-    const Estimate speedup = with_drift(mean, log_allowance(baseline, candidate, threads, drift));
+    const auto& [backend, threads, ranks] = name;
+    const Estimate speedup =
+        with_drift(mean, log_allowance(baseline, candidate, threads, ranks, drift));
     out.summary.push_back({backend, backend, threads, static_cast<int>(ratios.size()), speedup,
-                           false, judge(speedup, out.margin)});
+                           false, judge(speedup, out.margin), ranks});
   }
   out.drift = drift;
   out.differences = run_differences(baseline, candidate);

@@ -25,7 +25,9 @@ std::string counted(std::int64_t count, std::string_view noun);
 std::string speedup_text(const Estimate& speedup);
 // "candidate is 19% faster (17% to 21%)"
 std::string verdict_text(const Estimate& speedup, Verdict verdict);
-// The case, and what else sets the key apart; the thread count only if asked for.
+// "2 threads", "2 ranks of 1 thread"
+std::string formation_text(int threads, int ranks);
+// The case, and what else sets the key apart; a lone rank's threads only if asked for.
 std::string key_text(const Key& key, bool with_threads);
 // What follows a case: " (conv1, 4 times)"; empty for one that is unnamed and occurs once.
 std::string layer_text(const std::string& name, std::int64_t count);

@@ -15,6 +15,11 @@ for folder in filter(None, sys.path):
     /usr/local/cuda*/lib64
 }
 
+add_library_folder() {
+  [[ :${LD_LIBRARY_PATH:-}: == *":$1:"* ]] ||
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$1
+}
+
 # find_nvidia_libraries MANIFEST: extends LD_LIBRARY_PATH. Fails, saying why, if one is missing.
 find_nvidia_libraries() {
   local manifest name major folder file others status=0 folders=()
@@ -35,8 +40,7 @@ find_nvidia_libraries() {
     for folder in "${folders[@]}"; do
       if [[ -e $folder/lib$name.so.$major ]]; then
         echo "lib$name.so.$major is in $folder"
-        [[ :${LD_LIBRARY_PATH:-}: == *":$folder:"* ]] ||
-          export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$folder
+        add_library_folder "$folder"
         continue 2
       fi
       for file in "$folder/lib$name".so.?{,?}; do
@@ -51,6 +55,13 @@ find_nvidia_libraries() {
     elif [[ -n $others ]]; then
       echo "  There is $others. To use it, make the bundle with: BENCH_CUDA=${others##*.} scripts/bundle"
     fi
+  done
+  # Only --ranks needs it, so it may be missing.
+  for folder in "${folders[@]}"; do
+    [[ -e $folder/libnccl.so.2 ]] || continue
+    echo "libnccl.so.2 is in $folder"
+    add_library_folder "$folder"
+    break
   done
   echo "To run bin/bench yourself: export LD_LIBRARY_PATH=$(printf %q "${LD_LIBRARY_PATH:-}")"
   return "$status"

@@ -5,6 +5,7 @@
 
 #include "bench/cli/commands.h"
 #include "bench/cli/exit_code.h"
+#include "bench/cli/rank_selection.h"
 #include "bench/cli/selection.h"
 #include "bench/cli/session.h"
 #include "bench/measure/compare_schedule.h"
@@ -21,7 +22,9 @@ namespace {
 bool names_a_run(const std::string& side) {
   const std::filesystem::path path = side;
   std::error_code unusable;
-  if (is_regular_file(path, unusable) || exists(path / "run.json", unusable)) return true;
+  if (is_regular_file(path, unusable) || exists(path / "run.json", unusable) ||
+      exists(path / journal_file, unusable))
+    return true;
   // No back end's name looks like a path, so a mistyped one gets the right message.
   return side.substr(0, side.find_first_of("@+")).find_first_of("/.") != std::string::npos;
 }
@@ -52,16 +55,16 @@ Run saved_side(const std::string& side, CaseSelection& cases) {
 
 void conclude_live(CompareSchedule& schedule, Run& run) {
   std::vector<RowPair> timed;
-  std::map<int, std::vector<RowPair>> by_threads;
+  std::map<Formation, std::vector<RowPair>> by_formation;
   for (std::size_t i = 0; i + 1 < run.results.size(); i += 2) {
     const RowPair pair{&run.results[i], &run.results[i + 1]};
     run.comparisons.push_back(schedule.conclude(*pair.baseline, *pair.candidate));
     if (!run.comparisons.back().speedup) continue;
     timed.push_back(pair);
-    by_threads[pair.baseline->key.threads].push_back(pair);
+    by_formation[{pair.baseline->key.threads, pair.baseline->key.ranks}].push_back(pair);
   }
   if (timed.empty()) return;
-  for (const auto& [threads, pairs] : by_threads) {
+  for (const auto& [formation, pairs] : by_formation) {
     run.summary.push_back(summarise_paired(pairs, run.margin));
   }
   run.differences = backend_differences(run.backends[0], run.backends[1]);
@@ -73,13 +76,15 @@ void conclude_live(CompareSchedule& schedule, Run& run) {
   std::ranges::copy(kernel_differences(timed), std::back_inserter(run.differences));
 }
 
-int compare_live(const Sides& sides, CaseSelection& cases, Session& session) {
+int compare_live(const Sides& sides, CaseSelection& cases, const RankSelection& ranks,
+                 Session& session) {
   std::vector contenders{one_backend(sides.baseline, session.cpu),
                          one_backend(sides.candidate, session.cpu)};
+  ranks.settle(contenders, session.cpu, session.run);
   const Settings& settings = session.settings;
   CompareSchedule schedule(
       settings.case_seconds, session.run.margin,
-      cases.tasks().size() * std::max<std::size_t>(1, settings.threads.size()));
+      cases.tasks().size() * std::max<std::size_t>(1, settings.formations().size()));
   return session.conduct(
       contenders,
       [&] { measure(cases.tasks(), contenders, session.cpu, settings, schedule, session.run); },
@@ -129,7 +134,8 @@ void keep_counterpart(Run& saved, const std::string& label) {
 }
 
 // One side is saved, and the other is timed now on what the saved one ran.
-int compare_mixed(const Sides& sides, CaseSelection& cases, double drift, Session& session) {
+int compare_mixed(const Sides& sides, CaseSelection& cases, const RankSelection& ranks,
+                  double drift, Session& session) {
   const bool baseline_is_saved = names_a_run(sides.baseline);
   Run saved = saved_side(baseline_is_saved ? sides.baseline : sides.candidate, cases);
   std::vector contenders{
@@ -137,13 +143,14 @@ int compare_mixed(const Sides& sides, CaseSelection& cases, double drift, Sessio
   keep_counterpart(saved, contenders[0].label);
 
   Settings& settings = session.settings;
-  std::set<int> threads;
+  std::set<Formation> formations;
   for (const Result& row : saved.results) {
-    threads.insert(row.key.threads);
+    formations.insert({row.key.threads, row.key.ranks});
     cases.add({.one = parse_case(row.key.case_name), .name = row.name});
     settings.cold_cache |= row.key.cache == "cold";
+    if (row.key.scaling == "weak") settings.scaling = Scaling::weak;
   }
-  if (settings.threads.empty()) settings.threads.assign(threads.begin(), threads.end());
+  ranks.settle_like(formations, contenders, session.cpu, session.run);
   FixedSchedule schedule(settings.case_seconds);
   return session.conduct(
       contenders,
@@ -176,6 +183,7 @@ int compare_command(Options& options) {
   session.declare_timing(options,
                          "The most that one case may take, both sides together (default: 4)");
   session.declare_margin(options);
+  RankSelection ranks(options, session.settings, RankSelection::Purpose::comparing);
   double drift = default_drift;
   options.value("--drift", "PERCENT",
                 "How much a machine may drift between saved runs (default: 10)",
@@ -191,10 +199,10 @@ int compare_command(Options& options) {
   if (!cases.is_empty()) cases.record_in(session.run);
   const Sides sides = *(session.run.sides = {words[0], words[1]});
   const auto saved_count = std::ranges::count_if(words, names_a_run);
-  const int code = saved_count == 0   ? compare_live(sides, cases, session)
-                   : saved_count == 1 ? compare_mixed(sides, cases, drift, session)
+  const int code = saved_count == 0   ? compare_live(sides, cases, ranks, session)
+                   : saved_count == 1 ? compare_mixed(sides, cases, ranks, drift, session)
                                       : compare_saved(sides, cases, drift, session);
-  return gate && !session.run.partial ? exit_code::graver(code, gate_code(session.run)) : code;
+  return gate ? exit_code::graver(code, gate_code(session.run)) : code;
 }
 
 }  // namespace trainbench

@@ -17,7 +17,7 @@ namespace trainbench {
 
 struct Options::State {
   CLI::App app;
-  std::vector<std::string> arguments;
+  Invocation* invocation = nullptr;
   std::string command_line;
   std::string footer;  // printed by us, since CLI11 would reflow its columns
   std::vector<std::string> names{"--help", "--version"};
@@ -37,11 +37,11 @@ struct Options::State {
   }
 };
 
-Options::Options(const std::string& command, const std::string& about,
-                 std::vector<std::string> arguments)
+Options::Options(const std::string& command, const std::string& about, Invocation& invocation)
     : state_(std::make_unique<State>()) {
+  const std::vector<std::string>& arguments = invocation.arguments;
   state_->command_line = command + (arguments.empty() ? "" : ' ' + shell_line(arguments));
-  state_->arguments = std::move(arguments);
+  state_->invocation = &invocation;
   state_->app.name(command)->description(about)->allow_extras();
   state_->app.set_version_flag("--version", version_line(), "Print the version and exit");
   state_->app.get_formatter()->column_width(26);
@@ -52,6 +52,15 @@ Options::~Options() = default;
 void Options::value(const std::string& name, const std::string& value_name, const std::string& help,
                     const Reader& read) {
   state_->add(name, help, read)->option_text(value_name);
+}
+
+void Options::optional_value(const std::string& name, const std::string& value_name,
+                             const std::string& help, const Reader& read) {
+  // CLI11 stands one of these in for a value that is left out.
+  const auto read_if_given = [read](const std::string& text) {
+    read(text == "true" || text == "{}" ? "" : text);
+  };
+  state_->add(name, help, read_if_given)->option_text("[" + value_name + "]")->expected(0, 1);
 }
 
 void Options::values(const std::string& name, const std::string& value_name,
@@ -87,7 +96,8 @@ void Options::after_parsing(std::function<void()> finish) {
 }
 
 void Options::parse() {
-  std::vector<std::string> reversed(state_->arguments.rbegin(), state_->arguments.rend());
+  std::vector<std::string> reversed = state_->invocation->arguments;
+  std::ranges::reverse(reversed);
   try {
     state_->app.parse(reversed);
   } catch (const CLI::CallForHelp&) {
@@ -111,7 +121,26 @@ void Options::parse() {
   for (const auto& finish : state_->finishers) finish();
 }
 
+Json Options::remembered(const std::string& name, const std::function<Json()>& read) {
+  Invocation& asked = invocation();
+  // A file that is named twice is read twice, since a pipe refuses that.
+  if (asked.folder.empty() || !asked.inputs.contains(name)) {
+    Json value = read();
+    asked.inputs[name] = std::move(value);
+  }
+  return asked.inputs[name];
+}
+
+Invocation& Options::invocation() { return *state_->invocation; }
+
 const std::string& Options::command_line() const { return state_->command_line; }
+
+void read_counts(const std::string& list, int most, std::vector<int>& counts) {
+  for (const std::string_view text : split(list, ',')) {
+    const auto count = static_cast<int>(read_size(text, 1, most));
+    if (std::ranges::count(counts, count) == 0) counts.push_back(count);
+  }
+}
 
 double read_real(const std::string& text, double least, double most) {
   double value = 0;

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "bench/cli/invocation.h"
+
 namespace trainbench {
 
 // Thrown once --help or --version has been answered.
@@ -16,12 +18,15 @@ class Options {
   // Gets each value in the order typed. An InputError that it throws gains the option's name.
   using Reader = std::function<void(const std::string&)>;
 
-  // `command` is "bench list", say; `arguments` are what follows it.
-  Options(const std::string& command, const std::string& about, std::vector<std::string> arguments);
+  // `command` is "bench list", say.
+  Options(const std::string& command, const std::string& about, Invocation& invocation);
   ~Options();
 
   void value(const std::string& name, const std::string& value_name, const std::string& help,
              const Reader& read);
+  // An option whose value, if it has one, follows an equals sign. Without one `read` gets "".
+  void optional_value(const std::string& name, const std::string& value_name,
+                      const std::string& help, const Reader& read);
   // An option that takes every word up to the next option.
   void values(const std::string& name, const std::string& value_name, const std::string& help,
               const Reader& read);
@@ -37,6 +42,10 @@ class Options {
   // Throws InputError or HelpShown.
   void parse();
 
+  // What `read` gives; or in a resumed run, what it gave when the run began.
+  Json remembered(const std::string& name, const std::function<Json()>& read);
+
+  Invocation& invocation();
   // The whole command as typed.
   const std::string& command_line() const;
 
@@ -45,6 +54,8 @@ class Options {
   std::unique_ptr<State> state_;
 };
 
+// Adds the new ones among "1,2,4". Throws InputError.
+void read_counts(const std::string& list, int most, std::vector<int>& counts);
 // Throws InputError.
 double read_real(const std::string& text, double least, double most);
 // "2" or "2%" as 0.02. Throws InputError.

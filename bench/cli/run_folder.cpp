@@ -6,6 +6,7 @@
 
 #include "bench/system/files.h"
 #include "reports/formats/formats.h"
+#include "reports/run_json.h"
 #include "workloads/input_error.h"
 
 namespace trainbench {
@@ -13,25 +14,37 @@ namespace trainbench {
 RunFolder::RunFolder(const std::filesystem::path& wanted, const Run& run) {
   if (!wanted.empty()) {
     if (claim(wanted)) return;
-    throw InputError(
-        fmt::format("--out: {} already holds a run, which is never overwritten", wanted.string()));
+    throw InputError(fmt::format("--out: {} already holds a run, which is never overwritten{}",
+                                 wanted.string(),
+                                 exists(wanted / journal_file) ? "; --resume finishes it" : ""));
   }
   std::string name = "bench-results/" + run.started;
   std::erase(name, ':');
   for (int copy = 1; !claim(copy == 1 ? name : fmt::format("{}-{}", name, copy));) ++copy;
 }
 
+RunFolder::RunFolder(Invocation& resumed)
+    : path_(resumed.folder), journal_(std::move(resumed.journal)), holds_run_(true) {}
+
 RunFolder::~RunFolder() {
-  if (saved_) return;
+  // The first two entries only describe the command and the machine.
+  if (holds_run_ || (journal_ && journal_->entries_added() > 2)) return;
   std::error_code ignored;
+  if (journal_) remove(path_ / journal_file, ignored);
   remove(path_ / "results.csv", ignored);
   if (is_new_) remove(path_, ignored);
+}
+
+Journal& RunFolder::journal() {
+  if (!journal_) journal_ = std::make_unique<Journal>(path_);
+  return *journal_;
 }
 
 bool RunFolder::claim(const std::filesystem::path& path) {
   std::error_code error;
   is_new_ = create_directories(path, error);
-  if (!error && exists(path / "run.json", error)) return false;
+  if (!error && (exists(path / "run.json", error) || exists(path / journal_file, error)))
+    return false;
   if (!error) {
     // Made exclusively, so that only one of two runs started at once gets the folder.
     if (std::FILE* file = std::fopen((path / "results.csv").c_str(), "wx")) {
@@ -47,9 +60,10 @@ bool RunFolder::claim(const std::filesystem::path& path) {
 
 void RunFolder::save(const Run& run) {
   write_atomically(path_ / "run.json", render("json", {&run, 1}));
-  saved_ = true;
+  holds_run_ = true;
   write_atomically(path_ / "results.csv", render("csv", {&run, 1}));
   write_atomically(path_ / "report.html", render("html", {&run, 1}));
+  if (!run.partial) remove(path_ / journal_file);
 }
 
 }  // namespace trainbench

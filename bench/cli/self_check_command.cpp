@@ -76,6 +76,8 @@ int self_check_command(Options& options) {
       Run rows;
       CompareSchedule schedule(session.settings.case_seconds, run.margin, 1);
       std::cerr << fmt::format("trial {} of {}\n", trial + 1, trials);
+      if (Journal* journal = session.settings.journal)
+        journal->section = fmt::format("trial={}/", trial);
       measure(cases.tasks(), {contenders[0], contenders[0]}, session.cpu, session.settings,
               schedule, rows);
       run.ceilings = rows.ceilings;

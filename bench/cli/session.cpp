@@ -6,13 +6,16 @@
 #include <algorithm>
 #include <iostream>
 #include <random>
+#include <set>
 
 #include "bench/cli/exit_code.h"
 #include "bench/cli/labels.h"
 #include "bench/cli/version.h"
 #include "bench/doctor/live/examination.h"
 #include "bench/measure/preflight.h"
+#include "bench/measure/reproduce.h"
 #include "bench/system/interrupt.h"
+#include "bench/system/terminal.h"
 #include "reports/formats/formats.h"
 #include "reports/words.h"
 #include "workloads/field.h"
@@ -22,13 +25,32 @@
 namespace trainbench {
 namespace {
 
-int exit_code_of(const Run& run, const std::vector<Contender>& contenders) {
+constexpr const char* company_topic = "company";
+
+Finding company_warning() {
+  return {"concurrent-run", Severity::warning,
+          "another bench is running on this machine, and the two disturb each other's times",
+          "run one at a time"};
+}
+
+int exit_code_of(const Run& run, const std::vector<Contender>& contenders,
+                 const Settings& settings) {
   int code = exit_code_of_rows(run);
-  const bool none_runs = std::ranges::count(contenders, Status::ok, &Contender::status) == 0;
-  for (const Contender& contender : contenders) {
-    if (contender.status == Status::ok || !(contender.named || none_runs)) continue;
-    std::cerr << wrapped("bench: ", contender.label + " cannot run here: " + contender.reason);
-    code = exit_code::cannot_run;
+  std::set<int> rank_counts{1};
+  for (const Formation formation : settings.spread) rank_counts.insert(formation.ranks);
+  for (const int ranks : rank_counts) {
+    const auto runs = [ranks](const Contender& one) {
+      return one.fitness_on(ranks).status == Status::ok;
+    };
+    const bool none_runs = std::ranges::none_of(contenders, runs);
+    for (const Contender& contender : contenders) {
+      const bool was_said = ranks > 1 && contender.status != Status::ok;
+      if (runs(contender) || was_said || !(contender.named || none_runs)) continue;
+      std::cerr << wrapped("bench: ", fmt::format("{} cannot run here{}: {}", contender.label,
+                                                  ranks > 1 ? " on " + counted(ranks, "rank") : "",
+                                                  contender.fitness_on(ranks).reason));
+      code = exit_code::cannot_run;
+    }
   }
   return code;
 }
@@ -49,13 +71,8 @@ void declare_settings(Options& options, Settings& settings) {
   options.value("--threads", "LIST",
                 "At most this many threads, such as 1,4 (default: usable cores)",
                 [&settings](const std::string& list) {
-                  constexpr Index max_threads = 1024;
-                  for (const std::string_view text : split(list, ',')) {
-                    const auto count = static_cast<int>(read_size(text, 1, max_threads));
-                    if (std::ranges::count(settings.threads, count) == 0) {
-                      settings.threads.push_back(count);
-                    }
-                  }
+                  constexpr int max_threads = 1024;
+                  read_counts(list, max_threads, settings.threads);
                 });
   options.value(
       "--seed", "N", "The seed of the inputs (default: 0)",
@@ -71,19 +88,26 @@ void declare_settings(Options& options, Settings& settings) {
                 });
 }
 
-Session::Session(const std::string& kind, Options& options) {
+Session::Session(const std::string& kind, Options& options) : invocation_(options.invocation()) {
   const std::tm now = fmt::gmtime(std::time(nullptr));
   run.id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:08x}", now, std::random_device()());
   run.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now);
   run.kind = kind;
   run.version = version();
   run.command = options.command_line();
+  if (invocation_.journal) {
+    const Run& earlier = invocation_.earlier;
+    std::tie(run.id, run.started, run.command) =
+        std::tie(earlier.id, earlier.started, earlier.command);
+  }
   declare_settings(options, settings);
   options.value("--out", "DIR", "Where the run is saved (default: bench-results/<time>)",
                 [this](const std::string& path) {
                   if (path.empty()) throw InputError("expected a folder");
                   out_ = path;
                 });
+  options.value("--resume", "DIR", "Finish the run that was interrupted there",
+                [](const std::string& path) { throw ResumeRequested{path}; });
   declare_labels(options, run.labels);
   options.format(format_names(), format_);
 }
@@ -107,47 +131,93 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
                      const std::function<void()>& conclude) {
   const DeferredInterrupts deferred;
   run.seed = settings.seed;
-  if (settings.threads.empty()) settings.threads = {cpu.usable_cores()};
+  if (settings.formations().empty()) settings.threads = {cpu.usable_cores()};
   claim_folder();
   run.machine = record_machine(cpu);
+  presence_.emplace();
+  settings.before_timing = [this] { look_for_company(); };
 
-  std::optional<int> interrupted_code;
+  if (folder) settings.journal = &folder->journal();
+  if (folder && invocation_.folder.empty()) record_beginning(*settings.journal, invocation_, run);
+
+  std::exception_ptr cut_short;
   show_findings();  // those about the choice of cases
   try {
-    const std::vector<Finding> found = doctor::check_before_run(contenders, cpu, settings);
-    for (const Contender& contender : contenders) run.backends.push_back(contender.record);
-    // Notes are only saved: they are many on a healthy machine, and the table tells of skipped
-    // rows.
-    std::cerr << findings_text(
-        {found.begin(), std::ranges::find(found, Severity::note, &Finding::severity)});
-    run.findings.insert(run.findings.end(), found.begin(), found.end());
-    findings_shown_ = std::ssize(run.findings);
+    check_environment(contenders);
+    if (folder) tie_to_journal();
     work();
-  } catch (const Interrupted& interrupted) {
-    interrupted_code = interrupted.exit_code;
-    run.partial = true;
+  } catch (const Interrupted&) {
+    cut_short = std::current_exception();
+  } catch (const std::system_error&) {
+    cut_short = std::current_exception();
   }
+  run.partial = cut_short != nullptr;
   conclude();
   publish();
-  return interrupted_code ? *interrupted_code : exit_code_of(run, contenders);
+  if (cut_short) std::rethrow_exception(cut_short);
+  return exit_code_of(run, contenders, settings);
+}
+
+void Session::check_environment(std::vector<Contender>& contenders) {
+  const std::vector<Finding> found = doctor::check_before_run(contenders, cpu, settings);
+  for (const Contender& contender : contenders) run.backends.push_back(contender.record);
+  // Notes are only saved: they are many on a healthy machine, and the table tells of skipped rows.
+  std::cerr << findings_text(
+      {found.begin(), std::ranges::find(found, Severity::note, &Finding::severity)});
+  run.findings.insert(run.findings.end(), found.begin(), found.end());
+  findings_shown_ = std::ssize(run.findings);
+}
+
+void Session::tie_to_journal() {
+  record_or_require_environment(*settings.journal, run);
+  if (invocation_.folder.empty()) return;
+  run.findings.push_back({"resumed", Severity::note, "the run was interrupted and resumed"});
+  if (!settings.journal->take(company_topic).empty()) run.findings.push_back(company_warning());
+}
+
+void Session::look_for_company() {
+  const Finding warning = company_warning();
+  if (!presence_->has_company() || std::ranges::count(run.findings, warning.id, &Finding::id) > 0) {
+    return;
+  }
+  run.findings.push_back(warning);
+  // Now, when the user can still act on it, and again below the results.
+  std::cerr << (stderr_columns() > 0 ? "\n" : "") + findings_text({warning});
+  if (settings.journal != nullptr) settings.journal->add(company_topic, true);
 }
 
 void Session::publish() {
   claim_folder();
   // A full disk must not cost the printed results, nor a closed stdout the saved ones.
+  std::exception_ptr unsaved;
   try {
-    if (folder) folder->save(run);
+    if (folder && !would_lose_times()) folder->save(run);
   } catch (const std::system_error&) {
-    print();
-    throw;
+    unsaved = std::current_exception();
   }
   print();
   show_findings();
-  if (folder) std::cerr << "Saved in " << folder->path().string() << '\n';
+  if (folder && !unsaved) std::cerr << "Saved in " << folder->path().string() << '\n';
+  if (settings.journal != nullptr && (run.partial || unsaved)) {
+    std::cerr << "To finish it: " << shell_line({"bench", "--resume", folder->path()}) << '\n';
+  }
+  if (unsaved) std::rethrow_exception(unsaved);
+}
+
+// A resumed run that is cut short before it has taken up all of the journal knows less than the
+// partial run that is saved already.
+bool Session::would_lose_times() const {
+  return run.partial && settings.journal != nullptr && settings.journal->has_untaken() &&
+         exists(folder->path() / "run.json");
 }
 
 void Session::claim_folder() {
-  if (!folder && (saves_by_default || !out_.empty())) folder.emplace(out_, run);
+  if (folder) return;
+  if (invocation_.journal) {
+    folder.emplace(invocation_);
+  } else if (saves_by_default || !out_.empty()) {
+    folder.emplace(out_, run);
+  }
 }
 
 void Session::show_findings() {

@@ -9,6 +9,7 @@
 #include "bench/cli/run_folder.h"
 #include "bench/measure/contender.h"
 #include "bench/measure/settings.h"
+#include "bench/system/presence.h"
 
 namespace trainbench {
 
@@ -19,7 +20,8 @@ void declare_settings(Options& options, Settings& settings);
 // saving and printing after it.
 class Session {
  public:
-  // `kind` is the command's name. Declares --threads, --seed, --device, --timeout, --out, --format.
+  // `kind` is the command's name. Declares --threads, --seed, --device, --timeout, --out,
+  // --resume, --label and --format.
   Session(const std::string& kind, Options& options);
 
   // --time and --cache.
@@ -27,8 +29,8 @@ class Session {
   void declare_margin(Options& options);
 
   // Checks the environment and the contenders, calls `work` and then `conclude`, and saves and
-  // prints the run. After an interrupt the run is concluded as far as it came. Returns the exit
-  // code.
+  // prints the run. After an interrupt or on a full disk the run is concluded as far as it came,
+  // and the cause is thrown again. Returns the exit code.
   int conduct(std::vector<Contender>& contenders, const std::function<void()>& work,
               const std::function<void()>& conclude);
 
@@ -43,9 +45,15 @@ class Session {
 
  private:
   void claim_folder();
+  void check_environment(std::vector<Contender>& contenders);
+  void tie_to_journal();
+  void look_for_company();
+  bool would_lose_times() const;
   void show_findings();  // those not shown yet
   void print() const;
 
+  Invocation& invocation_;
+  std::optional<Presence> presence_;
   std::string out_;
   std::string format_;
   std::ptrdiff_t findings_shown_ = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "reports/run_json.h"
 #include "reports/words.h"
 #include "workloads/input_error.h"
 #include "workloads/text.h"
@@ -21,6 +22,7 @@ double counted_flops(const std::vector<Task>& tasks) {
 }  // namespace
 
 void ShapeFiles::declare(Options& options) {
+  command_ = &options;
   options.value("--obs", "N", "For trainer YAML: the size of an observation",
                 [this](const std::string& text) { options_.obs = read_size(text); });
   options.value("--act", "N", "For trainer YAML: the size of an action, or how many choices",
@@ -32,19 +34,36 @@ void ShapeFiles::declare(Options& options) {
                 });
 }
 
-std::vector<CountedCase> ShapeFiles::read(const std::string& file) {
+// As a run's journal keeps it.
+Json ShapeFiles::read_as_json(const std::string& file) {
   if (file == "-" && std::exchange(has_read_stdin_, true)) {
     throw InputError("--shapes: standard input can be read only once");
   }
-  ImportedShapes shapes = read_shapes(file, options_);
-  has_read_trainer_ |= shapes.is_trainer;
+  const ImportedShapes shapes = read_shapes(file, options_);
+  Run remarks;
   for (const SkippedShape& one : shapes.skipped) {
-    skipped.push_back({one.file, one.line, one.reason, one.calls, one.time_share});
+    remarks.skipped.push_back({one.file, one.line, one.reason, one.calls, one.time_share});
   }
   for (const std::string& note : shapes.notes) {
-    notes.push_back({"shapes", Severity::note, fmt::format("{}: {}", shapes.file, note)});
+    remarks.findings.push_back(
+        {"shapes", Severity::note, fmt::format("{}: {}", shapes.file, note)});
   }
-  return std::move(shapes.cases);
+  Json cases = Json::array();
+  for (const auto& [one, count, name] : shapes.cases) cases.push_back({spell(one), count, name});
+  return {{"cases", cases}, {"is_trainer", shapes.is_trainer}, {"remarks", run_json(remarks)}};
+}
+
+std::vector<CountedCase> ShapeFiles::read(const std::string& file) {
+  const Json shapes = command_->remembered("--shapes " + file, [&] { return read_as_json(file); });
+  has_read_trainer_ |= shapes.at("is_trainer").get<bool>();
+  const Run remarks = run_from_json(shapes.at("remarks"));
+  std::ranges::copy(remarks.skipped, std::back_inserter(skipped));
+  std::ranges::copy(remarks.findings, std::back_inserter(notes));
+  std::vector<CountedCase> cases;
+  for (const Json& one : shapes.at("cases")) {
+    cases.push_back({parse_case(one.at(0).get<std::string>()), one.at(1), one.at(2)});
+  }
+  return cases;
 }
 
 void ShapeFiles::check_options() const {

@@ -24,6 +24,9 @@ class ShapeFiles {
   std::vector<Finding> notes;
 
  private:
+  Json read_as_json(const std::string& file);
+
+  Options* command_ = nullptr;
   ShapeOptions options_;
   bool has_read_stdin_ = false;
   bool has_read_trainer_ = false;

@@ -1,4 +1,5 @@
 #include "bench/cli/commands.h"
+#include "bench/cli/rank_selection.h"
 #include "bench/cli/selection.h"
 #include "bench/cli/session.h"
 #include "bench/measure/measurement.h"
@@ -19,10 +20,12 @@ int verify_command(Options& options) {
   session.saves_by_default = false;
   options.flag("--keep-jobs", "Keep the job folders, which a worker can run alone",
                session.settings.keep_jobs);
+  RankSelection ranks(options, session.settings, RankSelection::Purpose::verifying);
   options.parse();
   cases.record_in(session.run);
 
   std::vector<Contender> contenders = backends.contenders(session.cpu);
+  ranks.settle(contenders, session.cpu, session.run);
   VerifySchedule schedule;
   return session.conduct(
       contenders,

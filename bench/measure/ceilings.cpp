@@ -12,20 +12,22 @@ std::optional<Result> probe_row(const std::optional<Lane>& probe) {
   if (!probe) return std::nullopt;
   Result row = probe->row();
   if (!row.seconds) return std::nullopt;
-  row.flops = row.details.value("work_per_run", 0.0);
+  row.flops = row.details.value("work_per_run", 0.0) * row.key.ranks;
   return row;
 }
 
-std::optional<Estimate> share_of_peak(const Result& row, const Lane& lane, const Heat& heat) {
+std::optional<Estimate> share_of_peak(const Result& row, const Lane& lane,
+                                      const Division& division) {
+  if (row.flops <= 0) return std::nullopt;
   LogMean ratio;
   if (lane.contender().is_gpu()) {
     const std::string mode = spell_fields(lane.job().task().one).at("math");
     const double peak = lane.contender().record.details.value("peak_flops_" + mode, 0.0);
     if (peak <= 0) return std::nullopt;
     ratio = mean_of(log_medians(row.samples));
-    ratio.mean = std::log(row.flops / peak) - ratio.mean;
+    ratio.mean = std::log(row.flops / peak / row.key.ranks) - ratio.mean;
   } else {
-    const std::optional<Result> peak = probe_row(heat.peak_probe());
+    const std::optional<Result> peak = probe_row(division.peak_probe);
     if (!peak) return std::nullopt;
     ratio = mean_of(paired_log_ratios(peak->samples, row.samples));
     ratio.mean += std::log(row.flops / peak->flops);
@@ -35,9 +37,17 @@ std::optional<Estimate> share_of_peak(const Result& row, const Lane& lane, const
 
 }  // namespace
 
-Result Ceilings::rated_row(const Lane& lane, const Heat& heat, std::vector<Finding>& findings) {
+Result Ceilings::rated_row(const Lane& lane, const Division& division,
+                           std::vector<Finding>& findings) {
   Result row = lane.row();
-  const std::optional<Estimate> share = row.seconds ? share_of_peak(row, lane, heat) : std::nullopt;
+  const int ranks = row.key.ranks;
+  if (const auto bytes = reduced_bytes(lane.job().one()); bytes && row.seconds && ranks > 1) {
+    row.algorithm_bytes_per_second = *bytes / row.seconds->value;
+    // What each link carries in a ring, as nccl-tests reports it.
+    row.bus_bytes_per_second = *row.algorithm_bytes_per_second * 2 * (ranks - 1) / ranks;
+  }
+  const std::optional<Estimate> share =
+      row.seconds ? share_of_peak(row, lane, division) : std::nullopt;
   if (!share) return row;
   row.peak_fraction = share->value;
   // A convolution may skip its padding or use Winograd, and bf16 has faster units.
@@ -54,21 +64,21 @@ Result Ceilings::rated_row(const Lane& lane, const Heat& heat, std::vector<Findi
   return row;
 }
 
-void Ceilings::add(const Heat& heat) {
-  Rates& rates = by_threads_[heat.threads()];
-  if (const std::optional<Result> peak = probe_row(heat.peak_probe())) {
+void Ceilings::add(const Division& division) {
+  Rates& rates = by_formation_[division.formation];
+  if (const std::optional<Result> peak = probe_row(division.peak_probe)) {
     rates.isa = peak->kernel;
     rates.flops_per_second.push_back(peak->flops / peak->seconds->value);
   }
-  if (const std::optional<Result> memory = probe_row(heat.memory_probe())) {
+  if (const std::optional<Result> memory = probe_row(division.memory_probe)) {
     rates.bytes_per_second.push_back(memory->flops / memory->seconds->value);
   }
 }
 
-Ceiling Ceilings::ceiling(int threads) const {
-  Ceiling ceiling{threads};
-  const auto found = by_threads_.find(threads);
-  if (found == by_threads_.end()) return ceiling;
+Ceiling Ceilings::ceiling(Formation formation) const {
+  Ceiling ceiling{.threads = formation.threads, .ranks = formation.ranks};
+  const auto found = by_formation_.find(formation);
+  if (found == by_formation_.end()) return ceiling;
   const Rates& rates = found->second;
   ceiling.isa = rates.isa;
   if (!rates.flops_per_second.empty()) ceiling.flops_per_second = median(rates.flops_per_second);

@@ -3,18 +3,20 @@
 #include <map>
 #include <vector>
 
-#include "bench/measure/heat.h"
+#include "bench/measure/division.h"
 
 namespace trainbench {
 
 // Sets the rows beside what the machine could do at the time.
 class Ceilings {
  public:
-  // The heat's row, with its share of the peak. Adds a finding if that share is impossible.
-  static Result rated_row(const Lane& lane, const Heat& heat, std::vector<Finding>& findings);
+  // The lane's row, with its share of the peak or its bandwidth.
+  // Adds a finding if that share is impossible.
+  static Result rated_row(const Lane& lane, const Division& division,
+                          std::vector<Finding>& findings);
 
-  void add(const Heat& heat);
-  Ceiling ceiling(int threads) const;
+  void add(const Division& division);
+  Ceiling ceiling(Formation formation) const;
 
  private:
   struct Rates {
@@ -23,7 +25,7 @@ class Ceilings {
     std::vector<double> bytes_per_second;
   };
 
-  std::map<int, Rates> by_threads_;
+  std::map<Formation, Rates> by_formation_;
 };
 
 }  // namespace trainbench

@@ -26,8 +26,8 @@ class CompareSchedule : public Schedule {
     const double of_least = static_cast<double>(standing.generations) / least_generations;
     if (of_least < 1) return std::min(of_least, standing.seconds / case_seconds_);
     const double next_seconds = standing.seconds / standing.generations;
-    const Result& baseline = standing.rows.at(0);
-    const Result& candidate = standing.rows.at(1);
+    const Result& baseline = *standing.rows.at(0);
+    const Result& candidate = *standing.rows.at(1);
     const bool done = !baseline.seconds || !candidate.seconds ||
                       standing.generations >= max_generations ||
                       standing.seconds + next_seconds > case_seconds_ ||
@@ -36,7 +36,7 @@ class CompareSchedule : public Schedule {
   }
 
   bool wants_generation(const Standing& standing) override {
-    seconds_spent_[standing.rows.at(0).key] = standing.seconds;
+    seconds_spent_[standing.rows.at(0)->key] = standing.seconds;
     return Schedule::wants_generation(standing);
   }
 

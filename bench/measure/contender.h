@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,12 @@
 #include "bench/system/cpu.h"
 
 namespace trainbench {
+
+// Whether a back end can run, and if not, why.
+struct Fitness {
+  Status status = Status::ok;
+  std::string reason;
+};
 
 // A back end that takes part in a run.
 struct Contender {
@@ -20,7 +27,11 @@ struct Contender {
   Status status = Status::ok;
   std::string reason;
   BackendRecord record;
+  std::map<int, Fitness> unfit_ranks;  // the counts above 1 on which it cannot
 
+  Fitness fitness_on(int ranks) const {
+    return unfit_ranks.contains(ranks) ? unfit_ranks.at(ranks) : Fitness{status, reason};
+  }
   bool is_gpu() const { return record.details.contains("device"); }
 };
 

@@ -28,7 +28,7 @@ DurationEstimate::DurationEstimate(const std::vector<Contender>& contenders, con
   }
 }
 
-double DurationEstimate::heat_seconds(const Case& one, int threads) const {
+double DurationEstimate::division_seconds(const Case& one, Formation formation) const {
   // Tensors are read, converted, written back and checked in every generation.
   constexpr double handled_bytes_per_second = 0.5e9;
   constexpr double start_seconds = 0.01;
@@ -36,10 +36,12 @@ double DurationEstimate::heat_seconds(const Case& one, int threads) const {
   double run_seconds = 0;                 // one run on each back end
   for (const Contender* contender : live_) {
     run_seconds += flops(one) * units_per_run(one) /
-                   typical_flops_per_second(*contender, std::min(threads, cores_));
+                   typical_flops_per_second(*contender, std::min(formation.threads, cores_)) /
+                   formation.ranks;
   }
   const double preparing_seconds =
-      run_seconds + live_.size() * (start_seconds + tensor_bytes(one) / handled_bytes_per_second);
+      run_seconds + live_.size() * (start_seconds +
+                                    formation.ranks * tensor_bytes(one) / handled_bytes_per_second);
   if (!is_timed_) return preparing_seconds + run_seconds;
   // However small the budget, each generation has one round.
   return least_generations * (preparing_seconds + probes_seconds) +

@@ -16,8 +16,8 @@ class DurationEstimate {
   DurationEstimate(const std::vector<Contender>& contenders, const Cpu& cpu,
                    const Settings& settings, const Schedule& schedule);
 
-  // All generations of one case on one thread count.
-  double heat_seconds(const Case& one, int threads) const;
+  // All generations of one case in one formation.
+  double division_seconds(const Case& one, Formation formation) const;
 
  private:
   std::vector<const Contender*> live_;

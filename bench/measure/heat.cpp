@@ -1,53 +1,26 @@
 #include "bench/measure/heat.h"
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/format.h>
 
+#include <algorithm>
+
+#include "bench/measure/journal.h"
 #include "bench/measure/reproduce.h"
 #include "bench/system/cache_sweep.h"
 #include "bench/system/stopwatch.h"
+#include "reports/formats/series.h"
 
 namespace trainbench {
 
-Result blank_row(const Task& task, const Contender& contender, int threads,
-                 const Settings& settings) {
-  Result row{.key = {.case_name = spell(task.one),
-                     .threads = threads,
-                     .cache = settings.cold_cache ? "cold" : "warm",
-                     .device = settings.device},
-             .backend = contender.label,
-             .revision = revision(task.one),
-             .count = task.count,
-             .name = task.name,
-             .status = contender.status,
-             .reason = contender.reason,
-             .flops = flops(task.one)};
-  if (row.status == Status::failed) {
-    row.reproduce = reproducing_command(task, contender, threads, settings, false);
-  }
-  return row;
-}
-
-Heat::Heat(Arena& arena, const std::vector<Contender>& contenders, const Job& job,
-           const Job* f32_job, int threads)
-    : arena_(arena), f32_job_(f32_job), threads_(threads) {
-  for (const Contender& contender : contenders) {
-    lanes_.emplace_back(contender, job, blank_row(job.task(), contender, threads, arena.settings));
-  }
-}
-
-void Heat::add_probe(const Contender& probe, const Job& job, bool every_round) {
-  (every_round ? peak_probe_ : memory_probe_).emplace(probe, job, Result{});
-}
-
-bool Heat::is_live() const {
-  return std::ranges::any_of(lanes_, &Lane::is_live) ||
-         std::ranges::any_of(stand_ins_, &Lane::is_live);
+Heat::Heat(Arena& arena, std::vector<Division> divisions)
+    : arena_(arena), divisions_(std::move(divisions)) {
+  if (arena.settings.journal == nullptr) return;
+  for (const Json& generation : arena.settings.journal->take(journal_topic())) replay(generation);
 }
 
 Standing Heat::standing() const {
   Standing standing{generations_, seconds_};
-  for (const Lane& lane : lanes_) standing.rows.push_back(lane.row());
+  for (const Lane& lane : divisions_.at(0).lanes) standing.rows.push_back(&lane.row());
   return standing;
 }
 
@@ -62,20 +35,26 @@ void Heat::run_generation(Lineup& lineup, const Schedule& schedule) {
         worker, lane.contender().entry.is_probe() ? probe_round_seconds : schedule.round_seconds());
   };
   in_shuffled_order(lineup, prepare);
-  if (generations_ == 0 && f32_job_ != nullptr) add_stand_ins(lineup, prepare);
+  for (Division& division : divisions_) {
+    if (generations_ > 0) break;
+    division.add_stand_ins(arena_.settings);
+    for (Lane& lane : division.stand_ins) attempt(lane, lineup, prepare);
+  }
   if (is_live()) {
-    run_rounds(lineup, schedule.seconds_of_rounds(taken.seconds()), timed);
+    const auto keys = static_cast<double>(std::ranges::count_if(divisions_, &Division::is_live));
+    run_rounds(lineup, keys * schedule.seconds_of_rounds(taken.seconds()), timed);
     in_shuffled_order(lineup, &Lane::finish_generation);
   }
-  if (is_live() && memory_probe_ && memory_probe_->is_live()) {
-    attempt(*memory_probe_, lineup, [&](Lane& lane, Worker& worker) {
+  for (Division& division : divisions_) {
+    if (!division.is_live() || !division.memory_probe || !division.memory_probe->is_live())
+      continue;
+    attempt(*division.memory_probe, lineup, [&](Lane& lane, Worker& worker) {
       prepare(lane, worker);
       lane.time_round(worker, false, false);
       lane.finish_generation(worker);
     });
   }
-  ++generations_;
-  seconds_ += taken.seconds();
+  end_generation(taken.seconds());
 }
 
 void Heat::run_rounds(Lineup& lineup, double seconds, bool timed) {
@@ -92,11 +71,13 @@ void Heat::run_rounds(Lineup& lineup, double seconds, bool timed) {
 
   const Stopwatch taken;
   for (int round = 1;; ++round) {
-    const bool last = taken.seconds() + 1.5 * round_seconds >= seconds;
+    const bool last = !is_live() || taken.seconds() + 1.5 * round_seconds >= seconds;
     in_shuffled_order(lineup, [&](Lane& lane, Worker& worker) {
       const bool is_probe = lane.contender().entry.is_probe();
       if (last && !is_probe) lane.poison(worker);
-      if (cold && !is_probe) sweep_caches(arena_.cpu, threads_);
+      if (cold && !is_probe) {
+        sweep_caches(arena_.cpu, lane.formation().threads * lane.formation().ranks);
+      }
       const bool warm_up =
           timed && !cold && has_short_runs && lane.run_seconds() < long_run_seconds;
       lane.time_round(worker, warm_up || is_probe, cold && !is_probe);
@@ -106,24 +87,16 @@ void Heat::run_rounds(Lineup& lineup, double seconds, bool timed) {
   }
 }
 
-void Heat::add_stand_ins(Lineup& lineup, const Step& prepare) {
-  for (const Lane& lane : lanes_) {
-    const Contender& contender = lane.contender();
-    if (lane.row().status != Status::skipped || contender.status != Status::ok ||
-        contender.is_gpu()) {
-      continue;
-    }
-    Result row = blank_row(f32_job_->task(), contender, threads_, arena_.settings);
-    row.stands_in_for = spell(lane.job().task().one);
-    attempt(stand_ins_.emplace_back(contender, *f32_job_, std::move(row)), lineup, prepare);
-  }
-}
-
 std::vector<Lane*> Heat::live_lanes() {
   std::vector<Lane*> live;
-  for (Lane& lane : lanes_) live.push_back(&lane);
-  for (Lane& lane : stand_ins_) live.push_back(&lane);
-  if (peak_probe_) live.push_back(&*peak_probe_);
+  for (Division& division : divisions_) {
+    for (Lane& lane : division.lanes) live.push_back(&lane);
+    for (Lane& lane : division.stand_ins) live.push_back(&lane);
+    // Stand-ins may yet revive a division in its first generation.
+    if (division.peak_probe && (division.is_live() || generations_ == 0)) {
+      live.push_back(&*division.peak_probe);
+    }
+  }
   std::erase_if(live, [](const Lane* lane) { return !lane->is_live(); });
   return live;
 }
@@ -135,13 +108,41 @@ void Heat::in_shuffled_order(Lineup& lineup, const Step& step) {
 }
 
 void Heat::attempt(Lane& lane, Lineup& lineup, const Step& step) {
-  const std::optional<RowError> error =
-      lineup.attempt(lane.contender(), [&](Worker& worker) { step(lane, worker); });
+  const std::optional<RowError> error = lineup.attempt(lane.contender(), lane.formation(),
+                                                       [&](Worker& worker) { step(lane, worker); });
   if (!error) return;
-  lane.give_up(*error, error->status == Status::skipped
-                           ? ""
-                           : reproducing_command(lane.job().task(), lane.contender(), threads_,
-                                                 arena_.settings, lane.has_calibrated()));
+  lane.give_up(*error,
+               error->status == Status::skipped
+                   ? ""
+                   : reproducing_command(lane.job().task(), lane.contender(), lane.formation(),
+                                         arena_.settings, lane.has_calibrated()));
+}
+
+std::string Heat::journal_topic() const {
+  std::string topic = divisions_.at(0).lanes.at(0).job().task().vectors;
+  for (const Division& division : divisions_) topic += series_name(division.lanes[0].row().key, "");
+  return topic;
+}
+
+void Heat::end_generation(double seconds) {
+  ++generations_;
+  seconds_ += seconds;
+  Json news{{"seconds", seconds}, {"divisions", Json::array()}};
+  for (Division& division : divisions_) news["divisions"].push_back(division.take_news());
+  if (arena_.settings.journal != nullptr) arena_.settings.journal->add(journal_topic(), news);
+}
+
+void Heat::replay(const Json& news) {
+  try {
+    ++generations_;
+    seconds_ += news.at("seconds").get<double>();
+    for (std::size_t i = 0; i < divisions_.size(); ++i) {
+      divisions_[i].replay(news.at("divisions").at(i), arena_.settings);
+    }
+  } catch (const std::exception& error) {
+    throw std::runtime_error(
+        fmt::format("--resume: the journal is damaged at {}: {}", journal_topic(), error.what()));
+  }
 }
 
 }  // namespace trainbench

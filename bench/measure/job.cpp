@@ -12,18 +12,18 @@
 
 namespace trainbench {
 
-Job::Job(Task task, const Settings& settings, std::filesystem::path folder)
-    : task_(std::move(task)), folder_(std::move(folder)) {
-  Trial trial = task_.vectors.empty() ? make_trial(task_.one, settings.seed)
+Job::Job(Task task, Case one, int threads, const Settings& settings, std::filesystem::path folder)
+    : task_(std::move(task)), one_(std::move(one)), folder_(std::move(folder)) {
+  Trial trial = task_.vectors.empty() ? make_trial(one_, settings.seed)
                                       : read_vector_file(task_.vectors).trial;
   expectations_ = std::move(trial.expectations);
   create_directories(folder_);
   write_tensors(folder_ / protocol::inputs, trial.inputs);
   write_atomically(folder_ / protocol::job, json_text({{"protocol", protocol::version},
-                                                       {"case", spell(task_.one)},
-                                                       {"workload", workload_name(task_.one)},
-                                                       {"fields", spell_fields(task_.one)},
-                                                       {"threads", settings.threads.at(0)},
+                                                       {"case", spell(one_)},
+                                                       {"workload", workload_name(one_)},
+                                                       {"fields", spell_fields(one_)},
+                                                       {"threads", threads},
                                                        {"device", settings.device}}));
 }
 
@@ -34,7 +34,7 @@ std::string why_too_large(const Case& one, std::size_t workers) {
   const double all = each * static_cast<double>(workers + 1);
   if (all > memory.available_bytes) {
     return fmt::format("too large for memory: it needs about {} with {}, and {} is available",
-                       bytes_text(all), counted(static_cast<Index>(workers), "back end"),
+                       bytes_text(all), counted(static_cast<Index>(workers), "worker"),
                        bytes_text(memory.available_bytes));
   }
   if (each > memory.process_bytes) {

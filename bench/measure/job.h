@@ -20,20 +20,23 @@ struct Task {
 // A case's inputs, on disk for the workers, and what the driver expects back.
 class Job {
  public:
-  // Computes the reference. Throws InputError if the case cannot be checked.
-  Job(Task task, const Settings& settings, std::filesystem::path folder);
+  // `one` is what the ranks compute for the task. Computes the reference. Throws InputError if the
+  // case cannot be checked.
+  Job(Task task, Case one, int threads, const Settings& settings, std::filesystem::path folder);
 
   const Task& task() const { return task_; }
+  const Case& one() const { return one_; }
   const std::filesystem::path& folder() const { return folder_; }
   const Expectations& expectations() const { return expectations_; }
 
  private:
   Task task_;
+  Case one_;
   std::filesystem::path folder_;
   Expectations expectations_;
 };
 
-// Why the case does not fit in memory beside this many workers; empty if it does.
+// Why the case does not fit in memory beside this many worker processes; empty if it does.
 std::string why_too_large(const Case& one, std::size_t workers);
 
 }  // namespace trainbench

@@ -3,35 +3,47 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/protocol.h"
 #include "bench/system/stopwatch.h"
+#include "reports/names.h"
 #include "workloads/input_error.h"
 #include "workloads/tensor_file.h"
 
 namespace trainbench {
 namespace {
 
-double flops_per_run(const Case& one) { return flops(one) * units_per_run(one); }
+// For the time limit. A byte sent to another rank can take as long as a hundred operations.
+double work_per_run(const Case& one) {
+  return flops(one) * units_per_run(one) + 100 * reduced_bytes(one).value_or(0);
+}
+
+std::optional<double> median_if_any(const std::vector<double>& values) {
+  return values.empty() ? std::nullopt : std::optional(median(values));
+}
+
+Json seats_json(const Worker& worker) {
+  Json seats = Json::array();
+  for (const Seat& seat : worker.crew().seats())
+    seats.push_back({seat.record.host, seat.record.cpus});
+  return seats;
+}
 
 }  // namespace
 
 void Lane::plan(Worker& worker) {
   constexpr double tuning_runs = 10;
   const Json reply = worker.ask({{"request", "plan"}, {"job", job_->folder().string()}},
-                                tuning_runs * flops_per_run(job_->task().one));
-  setup_seconds_.push_back(reply.at("setup_seconds").get<double>());
+                                tuning_runs * work_per_run(job_->one()));
+  current_ = {.setup = {reply.at("setup_seconds").get<double>()}};
   row_.kernel = reply.value("kernel", "");
   row_.details = reply.value("details", Json::object());
   warnings_ = reply.value("warnings", std::vector<std::string>());
-  rounds_.clear();
   runs_ = 1;
 
   Json request{{"poison", true}};
-  const std::filesystem::path outputs = worker.folder() / protocol::outputs;
   // Taken straight after the wait, these outputs show work that the wait did not cover.
-  if (row_.samples.empty()) request["outputs"] = outputs.string();
-  run_seconds_ = time_runs(worker, std::move(request), 1);
-  if (row_.samples.empty()) check(outputs);
+  if (row_.samples.empty()) request["outputs"] = true;
+  run_seconds_ = time_runs(worker, std::move(request), 1)["seconds"];
+  if (row_.samples.empty()) check(worker);
 }
 
 void Lane::calibrate(Worker& worker, double round_seconds) {
@@ -41,7 +53,8 @@ void Lane::calibrate(Worker& worker, double round_seconds) {
   constexpr double long_run_seconds = 0.05;
   has_calibrated_ = true;
   for (int tries = 0; tries < max_tries && run_seconds_ < long_run_seconds; ++tries) {
-    run_seconds_ = time_runs(worker, Json::object(), runs_);
+    const double seconds = time_runs(worker, Json::object(), runs_)["seconds"];
+    run_seconds_ = seconds / static_cast<double>(runs_);
     const Index tried = runs_;
     runs_ = std::llround(std::clamp(round_seconds / run_seconds_, 1.0, max_runs));
     if (runs_ <= 2 * tried) return;
@@ -53,68 +66,117 @@ void Lane::poison(Worker& worker) {
 }
 
 void Lane::time_round(Worker& worker, bool warm_up, bool evict) {
-  const auto units = static_cast<double>(units_per_run(job_->task().one));
   // A cold cache lasts for one run.
-  rounds_.push_back(time_runs(worker, {{"warm", warm_up}, {"evict", evict}}, evict ? 1 : runs_) /
-                    units);
-  if (last_device_seconds_) device_seconds_.push_back(*last_device_seconds_ / units);
+  const Index runs = evict ? 1 : runs_;
+  const Json reply = time_runs(worker, {{"warm", warm_up}, {"evict", evict}}, runs);
+  const auto units = static_cast<double>(runs * units_per_run(job_->one()));
+  const double seconds = reply["seconds"];
+  current_.rounds.push_back(seconds / units);
+  if (reply.contains("device_seconds")) {
+    current_.device.push_back(reply["device_seconds"].get<double>() / units);
+  }
+  if (reply.contains("communication_seconds") && !reduced_bytes(job_->one())) {
+    current_.communication_shares.push_back(
+        std::min(reply["communication_seconds"].get<double>() / seconds, 1.0));
+  }
 }
 
 void Lane::finish_generation(Worker& worker) {
-  const std::filesystem::path outputs = worker.folder() / protocol::outputs;
-  worker.ask({{"request", "time"}, {"runs", 0}, {"outputs", outputs.string()}});
+  worker.ask({{"request", "time"}, {"runs", 0}, {"outputs", true}}, work_per_run(job_->one()));
   worker.ask({{"request", "release"}});
-  check(outputs);
-  row_.samples.push_back(rounds_);
+  check(worker);
+  news_ = {{"rounds", current_.rounds}, {"setup_seconds", current_.setup.at(0)},
+           {"error", *row_.error},      {"kernel", row_.kernel},
+           {"details", row_.details},   {"warnings", warnings_}};
+  if (!current_.device.empty()) news_["device_seconds"] = median(current_.device);
+  if (!current_.communication_shares.empty()) {
+    news_["communication_share"] = median(current_.communication_shares);
+  }
+  if (worker.is_launched()) news_["seats"] = seats_json(worker);
+  count_generation(news_);
 }
 
 void Lane::give_up(const RowError& error, std::string reproduce) {
+  news_ = {{"status", name_of(error.status)},
+           {"reason", error.what()},
+           {"reproduce", reproduce},
+           {"kernel", row_.kernel}};
+  if (row_.error) news_["error"] = *row_.error;
   row_.status = error.status;
   row_.reason = error.what();
   row_.reproduce = std::move(reproduce);
-  row_.samples.clear();
+  row_.withdraw_times();
 }
 
-Result Lane::row() const {
-  Result row = row_;
-  if (row.samples.size() < 2) return row;
-  row.seconds = mean_of(log_medians(row.samples)).estimate();
-  row.setup_seconds = median(setup_seconds_);
-  if (!device_seconds_.empty()) row.device_seconds = median(device_seconds_);
-  return row;
+void Lane::replay(const Json& news) {
+  if (news.is_null()) return;
+  row_.kernel = news.at("kernel");
+  row_.error = news.contains("error") ? std::optional<double>(news["error"]) : std::nullopt;
+  if (news.contains("status")) {
+    const Status status = news["status"] == "skipped" ? Status::skipped
+                          : news["status"] == "wrong" ? Status::wrong
+                                                      : Status::failed;
+    give_up({status, news.at("reason")}, news.at("reproduce"));
+    news_ = {};
+    return;
+  }
+  row_.details = news.at("details");
+  news.at("warnings").get_to(warnings_);
+  count_generation(news);
 }
 
-// Returns the seconds of one run.
-double Lane::time_runs(Worker& worker, Json request, Index runs) {
+void Lane::count_generation(const Json& news) {
+  const auto rounds = news.at("rounds").get<std::vector<double>>();
+  if (rounds.empty() || std::ranges::min(rounds) <= 0) throw InputError("a round has no time");
+  row_.samples.push_back(rounds);
+  counted_.rounds.push_back(log_medians({rounds})[0]);
+  counted_.setup.push_back(news.at("setup_seconds"));
+  if (news.contains("device_seconds")) counted_.device.push_back(news["device_seconds"]);
+  if (news.contains("communication_share")) {
+    counted_.communication_shares.push_back(news["communication_share"]);
+  }
+  row_.placement.clear();
+  for (const Json& seat : news.value("seats", Json::array())) {
+    row_.placement.push_back({static_cast<int>(row_.placement.size()), seat.at(0), seat.at(1)});
+  }
+  if (row_.samples.size() < 2) return;
+  row_.seconds = mean_of(counted_.rounds).estimate();
+  row_.setup_seconds = median(counted_.setup);
+  row_.device_seconds = median_if_any(counted_.device);
+  row_.communication_share = median_if_any(counted_.communication_shares);
+}
+
+Json Lane::time_runs(Worker& worker, Json request, Index runs) {
   request["request"] = "time";
   request["runs"] = runs;
-  const auto count = static_cast<double>(runs);
   const Stopwatch asked;
-  const Json reply = worker.ask(request, (count + 1) * flops_per_run(job_->task().one));
-  const double seconds = reply.at("seconds").get<double>();
-  check_reported_seconds(seconds, asked.seconds());
-  last_device_seconds_.reset();
-  if (reply.contains("device_seconds")) {
-    last_device_seconds_ = reply["device_seconds"].get<double>() / count;
-  }
-  return seconds / count;
+  Json reply = worker.ask(request, static_cast<double>(runs + 1) * work_per_run(job_->one()));
+  check_reported_seconds(reply.at("seconds").get<double>(), asked.seconds());
+  return reply;
 }
 
-void Lane::check(const std::filesystem::path& outputs) {
-  Check verdict;
-  try {
-    const Tensors tensors = read_tensors(outputs);
-    if (!contender_->entry.is_probe()) verdict = check_outputs(tensors, job_->expectations());
-  } catch (const InputError& error) {
-    throw RowError(Status::failed, error.what());
+// Every rank must hold the whole result.
+void Lane::check(const Worker& worker) {
+  for (int rank = 0; rank < formation().ranks; ++rank) {
+    const std::string who = formation().ranks > 1 ? worker.crew().name_of(rank) + ": " : "";
+    const std::filesystem::path outputs = worker.output_file(rank);
+    Check verdict;
+    try {
+      // Opening the folder makes NFS forget that the file was not there.
+      const std::filesystem::directory_iterator refreshed(outputs.parent_path());
+      const Tensors tensors = read_tensors(outputs);
+      if (!contender_->entry.is_probe()) verdict = check_outputs(tensors, job_->expectations());
+    } catch (const InputError& error) {
+      throw RowError(Status::failed, who + error.what());
+    }
+    if (!verdict.reason.empty()) {
+      row_.error = std::isfinite(verdict.error) ? std::optional(verdict.error) : std::nullopt;
+      throw RowError(Status::wrong, who + verdict.reason);
+    }
+    row_.error = std::max(row_.error.value_or(0), verdict.error);
+    // The next check must not find these.
+    remove(outputs);
   }
-  if (!verdict.reason.empty()) {
-    row_.error = std::isfinite(verdict.error) ? std::optional(verdict.error) : std::nullopt;
-    throw RowError(Status::wrong, verdict.reason);
-  }
-  row_.error = std::max(row_.error.value_or(0), verdict.error);
-  // The next check must not find these.
-  remove(outputs);
 }
 
 }  // namespace trainbench

@@ -27,19 +27,32 @@ class Lane {
 
   void give_up(const RowError& error, std::string reproduce);
 
+  // What the generation has changed, for the journal; null if nothing. replay() repeats it.
+  Json take_news() { return std::exchange(news_, Json()); }
+  void replay(const Json& news);
+
   bool is_live() const { return row_.status == Status::ok; }
   bool has_calibrated() const { return has_calibrated_; }
   double run_seconds() const { return run_seconds_; }
   double round_seconds() const { return run_seconds_ * static_cast<double>(runs_); }
+  Formation formation() const { return {row_.key.threads, row_.key.ranks}; }
   const Contender& contender() const { return *contender_; }
   const Job& job() const { return *job_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
   // With times once it has two generations.
-  Result row() const;
+  const Result& row() const { return row_; }
 
  private:
-  double time_runs(Worker& worker, Json request, Index runs);
-  void check(const std::filesystem::path& outputs);
+  struct Times {
+    std::vector<double> rounds;
+    std::vector<double> setup;
+    std::vector<double> device;
+    std::vector<double> communication_shares;
+  };
+
+  Json time_runs(Worker& worker, Json request, Index runs);
+  void check(const Worker& worker);
+  void count_generation(const Json& news);
 
   const Contender* contender_;
   const Job* job_;
@@ -48,10 +61,9 @@ class Lane {
   bool has_calibrated_ = false;
   Index runs_ = 1;
   double run_seconds_ = 0;
-  std::optional<double> last_device_seconds_;
-  std::vector<double> rounds_;
-  std::vector<double> setup_seconds_;
-  std::vector<double> device_seconds_;
+  Times current_;  // of this generation's rounds
+  Times counted_;  // each generation's median; that of the rounds as a logarithm
+  Json news_;
 };
 
 }  // namespace trainbench

@@ -1,35 +1,56 @@
 #include "bench/measure/lineup.h"
 
+#include "bench/measure/debugger.h"
+#include "reports/words.h"
+
 namespace trainbench {
+namespace {
+
+void require_disk_space(const std::filesystem::path& folder) {
+  constexpr std::uintmax_t least_bytes = 64 << 10;
+  const std::filesystem::space_info disk = space(folder);
+  if (disk.capacity == 0 || disk.available >= least_bytes) return;
+  throw std::system_error(ENOSPC, std::generic_category(),
+                          "cannot write in " + folder.string() + " (TMPDIR chooses the place)");
+}
+
+}  // namespace
 
 Lineup::~Lineup() { dismiss(true); }
 
-void Lineup::end_generation() { dismiss(false); }
-
-void Lineup::dismiss(bool probes_too) {
-  std::erase_if(workers_, [&](const auto& seat) {
-    const auto& [contender, worker] = seat;
-    if (contender->entry.is_probe() && !probes_too) return false;
-    std::error_code ignored;
-    if (worker && !arena_.settings.keep_jobs) remove_all(worker->folder(), ignored);
-    return true;
-  });
+void Lineup::end_generation() {
+  if (!arena_.settings.debugging) dismiss(false);
 }
 
-Worker& Lineup::worker(const Contender& contender) {
-  std::unique_ptr<Worker>& worker = workers_[&contender];
-  if (!worker) {
-    worker = std::make_unique<Worker>(contender, threads_, arena_.cpu, arena_.settings,
-                                      arena_.new_folder(contender.entry.name));
+void Lineup::dismiss(bool probes_too) {
+  for (auto& [place, worker] : workers_) {
+    if (!worker || (place.first->entry.is_probe() && !probes_too)) continue;
+    const std::filesystem::path folder = worker->folder();
+    worker.reset();
+    std::error_code ignored;
+    if (!arena_.settings.keep_jobs) remove_all(folder, ignored);
+  }
+}
+
+Worker& Lineup::worker(const Contender& contender, Formation formation) {
+  std::unique_ptr<Worker>& worker = workers_[{&contender, formation}];
+  if (worker) return *worker;
+  const Settings& settings = arena_.settings;
+  worker = std::make_unique<Worker>(contender, formation, arena_.cpu, settings,
+                                    arena_.new_folder(contender.entry.name));
+  if (settings.debugging && !contender.entry.is_probe()) {
+    wait_for_debugger(*worker,
+                      contender.label + " on " + formation_text(formation.threads, formation.ranks),
+                      *settings.debugging);
   }
   return *worker;
 }
 
-std::optional<RowError> Lineup::attempt(const Contender& contender,
+std::optional<RowError> Lineup::attempt(const Contender& contender, Formation formation,
                                         const std::function<void(Worker&)>& work) {
   std::optional<RowError> failure;
   try {
-    work(worker(contender));
+    work(worker(contender, formation));
   } catch (const Json::exception& error) {
     failure.emplace(Status::failed,
                     std::string("the worker's reply is malformed: ") + error.what());
@@ -38,7 +59,8 @@ std::optional<RowError> Lineup::attempt(const Contender& contender,
   }
   if (failure && failure->status != Status::skipped) {
     // It may be hung, or hold a poisoned CUDA context or a corrupted heap.
-    workers_.erase(&contender);
+    workers_.erase({&contender, formation});
+    require_disk_space(arena_.folder.path());
     if (!contender.entry.is_probe()) arena_.folder.keep();
   }
   return failure;

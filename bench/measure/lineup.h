@@ -22,28 +22,29 @@ struct Arena {
   }
 };
 
-// The worker processes at one thread count.
+// The workers that are alive.
 class Lineup {
  public:
-  Lineup(Arena& arena, int threads) : arena_(arena), threads_(threads) {}
+  explicit Lineup(Arena& arena) : arena_(arena) {}
   ~Lineup();
   Lineup(const Lineup&) = delete;
   Lineup& operator=(const Lineup&) = delete;
 
   // Calls `work` with the contender's worker, which is started if need be, and returns what went
   // wrong. A worker that failed is ended and its log is kept; the next call gets a fresh one.
-  std::optional<RowError> attempt(const Contender& contender,
+  // Throws std::system_error if a full disk is to blame.
+  std::optional<RowError> attempt(const Contender& contender, Formation formation,
                                   const std::function<void(Worker&)>& work);
-  // Ends the back ends' workers. Probes stay, since the memory probe's buffer is slow to fill.
+  // Ends the back ends' workers, unless a debugger may be attached. Probes stay, since the memory
+  // probe's buffer is slow to fill.
   void end_generation();
 
  private:
-  Worker& worker(const Contender& contender);
+  Worker& worker(const Contender& contender, Formation formation);
   void dismiss(bool probes_too);
 
   Arena& arena_;
-  int threads_;
-  std::map<const Contender*, std::unique_ptr<Worker>> workers_;
+  std::map<std::pair<const Contender*, Formation>, std::unique_ptr<Worker>> workers_;
 };
 
 }  // namespace trainbench

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <iostream>
-#include <span>
 
+#include "bench/measure/batch.h"
 #include "bench/measure/ceilings.h"
 #include "bench/measure/estimate.h"
 #include "bench/measure/progress.h"
@@ -16,27 +15,16 @@
 namespace trainbench {
 namespace {
 
-// A task with its files and its heats, one for each thread count.
-struct BatchEntry {
-  const Task* task;
-  std::string refusal = "the run was interrupted";  // why it has no heats
-  std::optional<Job> job;
-  std::optional<Job> f32_job;
-  std::vector<Heat> heats;
-};
+constexpr const char* interrupted_reason = "the run was interrupted";
 
-// All generations of one batch run before the next batch starts, which bounds the inputs on disk
-// and the references in memory.
-std::span<const Task> first_batch(std::span<const Task> tasks) {
-  constexpr std::size_t max_tasks = 64;
-  constexpr double max_bytes = 1 << 30;
-  std::size_t count = 1;
-  for (double bytes = tensor_bytes(tasks[0].one); count < std::min(tasks.size(), max_tasks);
-       ++count) {
-    bytes += tensor_bytes(tasks[count].one);
-    if (bytes > max_bytes) break;
-  }
-  return tasks.first(count);
+using FormationGroup = std::vector<Formation>;
+
+// Those of a group are timed in the same rounds, which a speed-up from more ranks needs.
+std::vector<FormationGroup> group_formations(const Settings& settings, const Schedule& schedule) {
+  if (schedule.pairs_formations() && !settings.spread.empty()) return {settings.formations()};
+  std::vector<FormationGroup> groups;
+  for (const Formation formation : settings.formations()) groups.push_back({formation});
+  return groups;
 }
 
 class Measurement {
@@ -46,31 +34,30 @@ class Measurement {
       : contenders_(contenders),
         live_count_(std::ranges::count(contenders, Status::ok, &Contender::status)),
         arena_{cpu, settings},
+        groups_(group_formations(settings, schedule)),
         schedule_(schedule),
         run_(run),
-        estimate_(contenders, cpu, settings, schedule) {
+        estimate_(contenders, cpu, settings, schedule),
+        progress_(/*may_redraw=*/!settings.debugging) {
     memory_probe_.variables["TRAINBENCH_CACHE_BYTES"] = std::to_string(cpu.cache_bytes);
   }
 
   void measure_all(std::span<const Task> tasks) {
-    for (const Task& task : tasks) {
-      if (task.named) refuse(task, why_too_large(task.one, live_count_));
-      if (!why_too_large(task.one, live_count_).empty()) continue;
-      for (const int threads : arena_.settings.threads) {
-        total_weight_ += estimate_.heat_seconds(task.one, threads);
-      }
-    }
+    for (const Task& task : tasks) weigh(task);
     std::cerr << long_run_notice(total_weight_, tasks.size(), schedule_.is_timed());
+    const int most_ranks =
+        std::ranges::max(arena_.settings.formations(), {}, &Formation::ranks).ranks;
     std::exception_ptr interruption;
     while (!tasks.empty()) {
       std::deque<BatchEntry> batch;
-      for (const Task& task : first_batch(tasks)) batch.push_back({&task});
+      for (const Task& task : first_batch(tasks, most_ranks)) batch.push_back({&task});
       tasks = tasks.subspan(batch.size());
       try {
         if (!interruption) measure_batch(batch);
       } catch (const Interrupted&) {
         interruption = std::current_exception();
-        run_.partial = true;
+      } catch (const std::system_error&) {
+        interruption = std::current_exception();
       }
       for (const BatchEntry& entry : batch) collect(entry);
     }
@@ -79,75 +66,157 @@ class Measurement {
   }
 
  private:
-  static void refuse(const Task& task, const std::string& reason) {
-    if (reason.empty()) return;
+  // What the formation computes. Throws InputError if it cannot.
+  Case spread_case(const Task& task, Formation formation) const {
+    Case one = on_ranks(task.one, formation.ranks, arena_.settings.scaling);
+    if (task.vectors.empty() || one == task.one) return one;
+    throw InputError("the vector file has no inputs for so many ranks");
+  }
+
+  std::string why_no_room(const Case& one, const FormationGroup& group) const {
+    std::size_t processes = 0;
+    for (const Formation formation : group) {
+      processes += live_count_ * (arena_.settings.launch.may_leave_host() ? 1 : formation.ranks);
+    }
+    return why_too_large(one, processes);
+  }
+
+  static void refuse_if_named(const Task& task, const std::string& reason) {
+    if (!task.named || reason.empty()) return;
     throw InputError(fmt::format("--case {}: {}", spell(task.one), reason));
   }
 
-  void prepare(BatchEntry& entry) {
-    const Task& task = *entry.task;
-    throw_if_interrupted();
-    progress_.show(done_weight_ / total_weight_, "reference for " + spell(task.one));
-    entry.refusal = why_too_large(task.one, live_count_);
-    if (!entry.refusal.empty() || live_count_ == 0) return;
-    try {
-      entry.job.emplace(task, arena_.settings, arena_.new_folder("job"));
-      if (task.one.math != Math::f32 && schedule_.is_timed()) {
-        Task in_f32 = task;
-        in_f32.one.math = Math::f32;
-        entry.f32_job.emplace(in_f32, arena_.settings, arena_.new_folder("job"));
+  void weigh(const Task& task) {
+    for (const FormationGroup& group : groups_) {
+      for (const Formation formation : group) {
+        Case one;
+        try {
+          one = spread_case(task, formation);
+        } catch (const InputError&) {
+          continue;
+        }
+        const std::string no_room = why_no_room(one, group);
+        refuse_if_named(task, no_room);
+        if (no_room.empty()) total_weight_ += estimate_.division_seconds(one, formation);
       }
-    } catch (const InputError& error) {
-      entry.refusal = error.what();
-      if (task.named) refuse(task, entry.refusal);
-      return;
     }
-    for (const int threads : arena_.settings.threads) {
-      Heat& heat = entry.heats.emplace_back(arena_, contenders_, *entry.job,
-                                            entry.f32_job ? &*entry.f32_job : nullptr, threads);
-      if (schedule_.is_timed()) heat.add_probe(peak_probe_, probe_job(), true);
-      if (schedule_.measures_bandwidth()) heat.add_probe(memory_probe_, probe_job(), false);
+  }
+
+  // Nothing, and a refusal in the entry, if the formation cannot run the task.
+  std::optional<Division> make_division(BatchEntry& entry, Formation formation,
+                                        const FormationGroup& group) {
+    const Task& task = *entry.task;
+    bool is_feasible = false;
+    try {
+      Case one = spread_case(task, formation);
+      if (const std::string no_room = why_no_room(one, group); !no_room.empty()) {
+        throw InputError(no_room);
+      }
+      is_feasible = true;
+      const Job& job = entry.job_for(task, one, formation.threads, arena_);
+      const Job* f32_job = nullptr;
+      if (one.math != Math::f32 && schedule_.is_timed()) {
+        Task in_f32 = task;
+        in_f32.one.math = one.math = Math::f32;
+        f32_job = &entry.job_for(in_f32, one, formation.threads, arena_);
+      }
+      Division division(contenders_, job, f32_job, formation, arena_.settings);
+      if (!schedule_.is_timed() || !division.is_live()) return division;
+      division.add_probe(peak_probe_, probe_job(), true);
+      if (schedule_.measures_bandwidth()) division.add_probe(memory_probe_, probe_job(), false);
+      return division;
+    } catch (const InputError& error) {
+      if (is_feasible) refuse_if_named(task, error.what());
+      entry.refusals[formation] = error.what();
+      return std::nullopt;
+    }
+  }
+
+  void prepare(BatchEntry& entry) {
+    throw_if_interrupted();
+    progress_.show(done_weight_ / total_weight_, "reference for " + spell(entry.task->one));
+    for (std::size_t group = 0; group < groups_.size() && live_count_ > 0; ++group) {
+      std::vector<Division> divisions;
+      for (const Formation formation : groups_[group]) {
+        auto division = make_division(entry, formation, groups_[group]);
+        if (division) divisions.push_back(std::move(*division));
+      }
+      if (divisions.empty()) continue;
+      const Heat& heat = entry.heats.try_emplace(group, arena_, std::move(divisions)).first->second;
+      if (heat.standing().generations > 0) total_weight_ -= weight_done(heat);
     }
   }
 
   // A probe ignores the case that it is given.
   const Job& probe_job() {
     if (!probe_job_) {
-      probe_job_.emplace(Task{parse_case("gemm:m=1,n=1,k=1")}, arena_.settings,
-                         arena_.new_folder("probe"));
+      const Case any = parse_case("gemm:m=1,n=1,k=1");
+      probe_job_.emplace(Task{any}, any, 1, arena_.settings, arena_.new_folder("probe"));
     }
     return *probe_job_;
   }
 
+  double weight_done(const Heat& heat) const {
+    double seconds = 0;
+    for (const Division& division : heat.divisions()) {
+      seconds += estimate_.division_seconds(division.lanes[0].job().one(), division.formation);
+    }
+    return seconds * schedule_.share_done(heat.standing());
+  }
+
   void measure_batch(std::deque<BatchEntry>& batch) {
     for (BatchEntry& entry : batch) prepare(entry);
-    for (int generation = 1, heats_run = 1; heats_run > 0; ++generation) {
+    for (int heats_run = 1; heats_run > 0;) {
       heats_run = 0;
-      for (const int threads : arena_.settings.threads) {
-        Lineup& lineup = lineups_.try_emplace(threads, arena_, threads).first->second;
+      for (std::size_t group = 0; group < groups_.size(); ++group) {
         for (BatchEntry& entry : batch) {
-          const auto heat = std::ranges::find(entry.heats, threads, &Heat::threads);
-          if (heat == entry.heats.end() || !heat->is_live()) continue;
-          const Standing before = heat->standing();
-          if (!schedule_.wants_generation(before)) continue;
-          progress_.show(done_weight_ / total_weight_,
-                         fmt::format("generation {}, {}", generation, spell(entry.task->one)));
-          heat->run_generation(lineup, schedule_);
-          done_weight_ += estimate_.heat_seconds(entry.task->one, threads) *
-                          (schedule_.share_done(heat->standing()) - schedule_.share_done(before));
-          ++heats_run;
+          const auto found = entry.heats.find(group);
+          if (found != entry.heats.end() && advance(found->second, *entry.task)) ++heats_run;
         }
-        lineup.end_generation();
+        lineup_.end_generation();
       }
     }
   }
 
-  Result final_row(const Lane& lane, const Heat& heat) {
-    Result row = Ceilings::rated_row(lane, heat, run_.findings);
+  // Returns false if the heat is over.
+  bool advance(Heat& heat, const Task& task) {
+    if (!heat.is_live() || !schedule_.wants_generation(heat.standing())) return false;
+    progress_.show(
+        done_weight_ / total_weight_,
+        fmt::format("generation {}, {}", heat.standing().generations + 1, spell(task.one)));
+    if (schedule_.is_timed()) arena_.settings.before_timing();
+    done_weight_ -= weight_done(heat);
+    heat.run_generation(lineup_, schedule_);
+    done_weight_ += weight_done(heat);
+    return true;
+  }
+
+  void collect(const BatchEntry& entry) {
+    bool went_wrong = false;
+    for (const Formation formation : arena_.settings.formations()) {
+      const Division* division = entry.find(formation);
+      if (division == nullptr) {
+        add_refused_rows(entry, formation);
+        continue;
+      }
+      ceilings_.add(*division);
+      for (const Lane& lane : division->lanes) {
+        went_wrong |= !run_.results.emplace_back(final_row(lane, *division)).reproduce.empty();
+      }
+      for (const Lane& lane : division->stand_ins) {
+        run_.stand_ins.push_back(final_row(lane, *division));
+      }
+    }
+    if (went_wrong || arena_.settings.keep_jobs) return;
+    for (const Job& job : entry.jobs) remove_all(job.folder());
+  }
+
+  Result final_row(const Lane& lane, const Division& division) {
+    Result row = Ceilings::rated_row(lane, division, run_.findings);
     const bool finished = schedule_.is_timed() ? row.seconds.has_value() : !row.samples.empty();
     if (row.status == Status::ok && !finished) {
       row.status = Status::skipped;
-      row.reason = "the run was interrupted";
+      row.reason = interrupted_reason;
     }
     if (!row.seconds) row.samples.clear();
     for (const std::string& warning : lane.warnings()) {
@@ -160,36 +229,20 @@ class Measurement {
     return row;
   }
 
-  void collect(const BatchEntry& entry) {
-    bool went_wrong = false;
-    for (const Heat& heat : entry.heats) {
-      ceilings_.add(heat);
-      for (const Lane& lane : heat.lanes()) {
-        went_wrong |= !run_.results.emplace_back(final_row(lane, heat)).reproduce.empty();
-      }
-      for (const Lane& lane : heat.stand_ins()) run_.stand_ins.push_back(final_row(lane, heat));
-    }
-    if (entry.heats.empty()) add_refused_rows(entry);
-    if (went_wrong || arena_.settings.keep_jobs) return;
-    if (entry.job) remove_all(entry.job->folder());
-    if (entry.f32_job) remove_all(entry.f32_job->folder());
-  }
-
-  void add_refused_rows(const BatchEntry& entry) {
-    for (const int threads : arena_.settings.threads) {
-      for (const Contender& contender : contenders_) {
-        Result& row =
-            run_.results.emplace_back(blank_row(*entry.task, contender, threads, arena_.settings));
-        if (row.status != Status::ok) continue;
-        row.status = Status::skipped;
-        row.reason = entry.refusal;
-      }
+  void add_refused_rows(const BatchEntry& entry, Formation formation) {
+    for (const Contender& contender : contenders_) {
+      Result& row =
+          run_.results.emplace_back(blank_row(*entry.task, contender, formation, arena_.settings));
+      if (row.status != Status::ok) continue;
+      row.status = Status::skipped;
+      row.reason =
+          entry.refusals.contains(formation) ? entry.refusals.at(formation) : interrupted_reason;
     }
   }
 
   void finish() {
-    for (const int threads : arena_.settings.threads) {
-      run_.ceilings.push_back(ceilings_.ceiling(threads));
+    for (const Formation formation : arena_.settings.formations()) {
+      run_.ceilings.push_back(ceilings_.ceiling(formation));
     }
     if (arena_.settings.keep_jobs) arena_.folder.keep();
     if (!arena_.folder.kept()) return;
@@ -202,13 +255,14 @@ class Measurement {
   const std::vector<Contender>& contenders_;
   std::size_t live_count_;
   Arena arena_;
+  std::vector<FormationGroup> groups_;
   Schedule& schedule_;
   Run& run_;
   DurationEstimate estimate_;
   Contender peak_probe_ = probe_contender("peak-fma");
   Contender memory_probe_ = probe_contender("peak-memory");
   std::optional<Job> probe_job_;
-  std::map<int, Lineup> lineups_;  // by thread count
+  Lineup lineup_{arena_};
   Ceilings ceilings_;
   Progress progress_;
   double total_weight_ = 1e-9;  // estimated seconds; above 0 even if nothing can run

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <boost/crc.hpp>
+#include <set>
 
+#include "bench/measure/ranks/launcher.h"
 #include "bench/measure/worker.h"
 #include "bench/system/files.h"
 #include "bench/system/host.h"
@@ -31,29 +33,46 @@ Environment variables_to_record(const Contender& contender, const Cpu& cpu) {
   return recorded;
 }
 
+// Ranks load more than a lone worker does, so their libraries are added to its.
+void record_greeting(const Worker& worker, BackendRecord& record) {
+  try {
+    for (const Json& library : worker.greeting().value("libraries", Json::array())) {
+      const std::string name = library.value("name", "");
+      if (std::ranges::count(record.libraries, name, &LibraryRecord::name) > 0) continue;
+      record.libraries.push_back({name, library.value("version", ""), library.value("path", "")});
+    }
+    if (record.startup_seconds) return;
+    record.details = worker.greeting().value("details", Json::object());
+  } catch (const Json::exception& error) {
+    throw RowError(Status::failed,
+                   fmt::format("the worker's greeting is malformed: {}", error.what()));
+  }
+  record.loaded_files = worker.crew().loaded_files();
+  record.startup_seconds = worker.startup_seconds();
+}
+
+Fitness try_formation(Contender& contender, Formation formation, const Cpu& cpu,
+                      const Settings& settings) {
+  const std::string not_spread = formation.ranks > 1 ? why_not_spread(contender) : "";
+  if (!not_spread.empty()) return {Status::skipped, not_spread};
+  try {
+    const TemporaryFolder folder;
+    record_greeting(Worker(contender, formation, cpu, settings, folder.path() / "worker"),
+                    contender.record);
+    return {};
+  } catch (const RowError& error) {
+    return {error.status, error.what()};
+  }
+}
+
+}  // namespace
+
 std::string checksum_of(const std::filesystem::path& file) {
   const std::string bytes = read_text(file);
   boost::crc_32_type crc;
   crc.process_bytes(bytes.data(), bytes.size());
   return fmt::format("{:08x}", crc.checksum());
 }
-
-void record_greeting(const Worker& worker, BackendRecord& record) {
-  try {
-    for (const Json& library : worker.greeting().value("libraries", Json::array())) {
-      record.libraries.push_back(
-          {library.value("name", ""), library.value("version", ""), library.value("path", "")});
-    }
-    record.details = worker.greeting().value("details", Json::object());
-  } catch (const Json::exception& error) {
-    throw RowError(Status::failed,
-                   fmt::format("the worker's greeting is malformed: {}", error.what()));
-  }
-  record.loaded_files = worker.process().loaded_files();
-  record.startup_seconds = worker.startup_seconds();
-}
-
-}  // namespace
 
 MachineRecord record_machine(const Cpu& cpu) {
   const Host host = this_host();
@@ -81,18 +100,19 @@ void try_starting(Contender& contender, const Cpu& cpu, const Settings& settings
                       .compiler = contender.entry.members.value("compiler", ""),
                       .flags = contender.entry.members.value("flags", ""),
                       .variables = variables_to_record(contender, cpu)};
-  try {
-    // Before the launch, since a check inside an AVX-512 program can itself fault.
-    const std::string unavailable = why_unavailable(contender.entry, cpu);
-    if (!unavailable.empty()) throw RowError(Status::skipped, unavailable);
+  // Before the launch, since a check inside an AVX-512 program can itself fault.
+  Fitness alone{Status::skipped, why_unavailable(contender.entry, cpu)};
+  if (alone.reason.empty()) {
     contender.record.worker_checksum = checksum_of(contender.entry.worker);
-    const TemporaryFolder folder;
-    record_greeting(
-        Worker(contender, settings.threads.at(0), cpu, settings, folder.path() / "worker"),
-        contender.record);
-  } catch (const RowError& error) {
-    contender.status = error.status;
-    contender.reason = contender.record.unavailable = error.what();
+    alone = try_formation(contender, {settings.formations().at(0).threads, 1}, cpu, settings);
+  }
+  contender.status = alone.status;
+  contender.reason = contender.record.unavailable = alone.reason;
+  std::set<int> tried;
+  for (const Formation formation : settings.spread) {
+    if (alone.status != Status::ok || !tried.insert(formation.ranks).second) continue;
+    const Fitness spread = try_formation(contender, formation, cpu, settings);
+    if (spread.status != Status::ok) contender.unfit_ranks[formation.ranks] = spread;
   }
 }
 

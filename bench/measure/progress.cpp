@@ -6,12 +6,13 @@
 #include <cmath>
 #include <iostream>
 
-#include "bench/system/host.h"
+#include "bench/system/terminal.h"
 #include "reports/words.h"
 
 namespace trainbench {
 
-Progress::Progress() : columns_(stderr_columns()), next_seconds_(columns_ > 0 ? 0 : 1) {}
+Progress::Progress(bool may_redraw)
+    : columns_(may_redraw ? stderr_columns() : 0), next_seconds_(columns_ > 0 ? 0 : 1) {}
 
 Progress::~Progress() {
   if (columns_ > 0) std::cerr << "\r\x1b[K";

@@ -9,7 +9,7 @@ namespace trainbench {
 // On stderr: a bar with the time left on a terminal, and a plain line now and then elsewhere.
 class Progress {
  public:
-  Progress();
+  explicit Progress(bool may_redraw = true);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;

@@ -27,7 +27,7 @@ std::string shell_line(const std::vector<std::string>& words) {
   return line;
 }
 
-std::string reproducing_command(const Task& task, const Contender& contender, int threads,
+std::string reproducing_command(const Task& task, const Contender& contender, Formation formation,
                                 const Settings& settings, bool timed) {
   std::vector<std::string> words{"bench", timed ? "run" : "verify"};
   const auto add = [&](const char* option, const auto& value) {
@@ -40,7 +40,12 @@ std::string reproducing_command(const Task& task, const Contender& contender, in
   } else {
     add("--vectors", task.vectors.string());
   }
-  add("--threads", threads);
+  add("--threads", formation.threads);
+  if (formation.ranks > 1) add("--ranks", formation.ranks);
+  if (settings.scaling == Scaling::weak) add("--scaling", "weak");
+  if (!settings.launch.launcher.empty()) add("--launcher", shell_line(settings.launch.launcher));
+  if (!settings.launch.host_file.empty()) add("--hostfile", settings.launch.host_file);
+  if (settings.launch.oversubscribe) words.emplace_back("--oversubscribe");
   if (settings.device != 0) add("--device", settings.device);
   if (settings.timeout_seconds) add("--timeout", *settings.timeout_seconds);
   if (settings.cold_cache && timed) add("--cache", "cold");

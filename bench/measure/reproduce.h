@@ -12,7 +12,7 @@ namespace trainbench {
 std::string shell_line(const std::vector<std::string>& words);
 
 // The command that repeats one row: `bench run` if it went wrong while it was being timed.
-std::string reproducing_command(const Task& task, const Contender& contender, int threads,
+std::string reproducing_command(const Task& task, const Contender& contender, Formation formation,
                                 const Settings& settings, bool timed);
 
 }  // namespace trainbench

@@ -13,7 +13,7 @@ inline constexpr int least_generations = 6;
 struct Standing {
   int generations = 0;
   double seconds = 0;  // all that its generations took
-  std::vector<Result> rows;
+  std::vector<const Result*> rows;
 };
 
 // Decides how many generations a case gets, and how long their rounds go on.
@@ -24,6 +24,8 @@ class Schedule {
   // Without timing, a generation is one round of one run.
   virtual bool is_timed() const { return true; }
   virtual bool measures_bandwidth() const { return false; }
+  // Whether all counts of ranks are timed in the same rounds.
+  virtual bool pairs_formations() const { return false; }
   virtual double round_seconds() const { return 0.01; }
   // The time for one generation's rounds, when starting and planning it took `overhead_seconds`.
   virtual double seconds_of_rounds(double overhead_seconds) const = 0;
@@ -37,6 +39,7 @@ class FixedSchedule : public Schedule {
   explicit FixedSchedule(double case_seconds) : case_seconds_(case_seconds) {}
 
   bool measures_bandwidth() const override { return true; }
+  bool pairs_formations() const override { return true; }
   double seconds_of_rounds(double /*overhead_seconds*/) const override {
     return case_seconds_ / generations();
   }

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
+#include <cmath>
 
+#include "bench/measure/ranks/launcher.h"
+#include "bench/measure/ranks/rank_crew.h"
 #include "bench/protocol.h"
-#include "bench/system/interrupt.h"
 #include "bench/system/stopwatch.h"
-#include "workloads/text.h"
+#include "workloads/input_error.h"
 
 namespace trainbench {
 namespace {
@@ -23,28 +24,19 @@ int threads_of(const Contender& contender, int threads) {
   return std::clamp(wanted, 1, threads);
 }
 
-Command worker_command(const Contender& contender, int threads, const Cpu& cpu,
-                       const std::filesystem::path& folder) {
-  Command command{contender.program, worker_environment(contender, threads, cpu),
-                  cpu.cpus_for(threads)};
-  command.arguments.insert(command.arguments.end(), {"--serve", folder});
-  return command;
-}
-
-std::filesystem::path made_folder(const std::filesystem::path& folder) {
-  create_directories(folder);
-  return folder;
-}
-
-std::string last_line_of(const std::filesystem::path& log) {
-  constexpr std::streamoff tail_bytes = 2000;
-  std::ifstream file(log, std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - tail_bytes));
-  std::string last;
-  for (std::string line; std::getline(file, line);) {
-    if (!trim(line).empty()) last = trim(line);
+// A step of training lasts until its slowest rank has ended.
+Json joint_reply(const std::vector<Json>& replies) {
+  Json joint = replies[0];
+  for (const char* member : {"seconds", "device_seconds", "setup_seconds"}) {
+    if (!joint.contains(member)) continue;
+    for (const Json& reply : replies) joint[member] = std::max(joint[member], reply.at(member));
   }
-  return last;
+  if (joint.contains("communication_seconds")) {
+    double sum = 0;
+    for (const Json& reply : replies) sum += reply.at("communication_seconds").get<double>();
+    joint["communication_seconds"] = sum / static_cast<double>(replies.size());
+  }
+  return joint;
 }
 
 }  // namespace
@@ -58,78 +50,65 @@ void check_reported_seconds(double seconds, double request_seconds) {
   }
 }
 
-Environment worker_environment(const Contender& contender, int threads, const Cpu& cpu) {
-  Environment environment = current_environment();
-  // These would set Google Benchmark's flags, or choose another back end.
-  std::erase_if(environment, [](const auto& variable) {
-    return variable.first.starts_with("BENCHMARK_") || variable.first == "TRAINBENCH_VARIANT";
-  });
-  environment["OMP_NUM_THREADS"] = environment["MKL_NUM_THREADS"] = std::to_string(threads);
-  environment["OMP_DYNAMIC"] = "false";
-  environment["OMP_PROC_BIND"] = threads <= std::ssize(cpu.allowed) ? "true" : "false";
-  for (const auto& [name, value] : contender.variables) environment[name] = value;
-  return environment;
+double reply_limit_seconds(const Contender& contender, const Settings& settings, double flops) {
+  constexpr double slowest_flops_per_second = 1e9;
+  if (settings.debugging) return INFINITY;
+  return settings.timeout_seconds.value_or(contender.entry.members.value("timeout_seconds", 60.0) +
+                                           flops / slowest_flops_per_second);
 }
 
-Worker::Worker(const Contender& contender, int threads, const Cpu& cpu, const Settings& settings,
-               const std::filesystem::path& folder)
-    : folder_(made_folder(folder)),
-      timeout_seconds_(settings.timeout_seconds),
-      usual_timeout_seconds_(contender.entry.members.value("timeout_seconds", 60.0)),
-      requests_(folder / protocol::requests),
-      replies_(folder / protocol::replies),
-      process_(worker_command(contender, threads, cpu, folder), folder / "log", folder / "log") {
+Worker::Worker(const Contender& contender, Formation formation, const Cpu& cpu,
+               const Settings& settings, const std::filesystem::path& folder)
+    : contender_(contender),
+      settings_(settings),
+      folder_(folder),
+      // With a launcher one rank goes through it too, so that all times are of the same machines.
+      is_launched_(formation.ranks > 1 || settings.launch.may_leave_host()) {
+  crew_ = is_launched_ ? start_rank_crew(contender, formation, cpu, settings, folder,
+                                         reply_limit_seconds(contender, settings))
+                       : start_lone_crew(contender, formation.threads, cpu, settings, folder);
   const Stopwatch startup;
-  Json greeting = ask({{"request", "start"},
-                       {"protocol", protocol::version},
-                       {"threads", threads_of(contender, threads)},
-                       {"device", settings.device}});
+  greeting_ = ask({{"request", "start"},
+                   {"protocol", protocol::version},
+                   {"threads", threads_of(contender, formation.threads)},
+                   {"ranks", formation.ranks},
+                   {"device", settings.device}});
   startup_seconds_ = startup.seconds();
-  if (greeting["protocol"] != protocol::version) {
+  if (greeting_["protocol"] != protocol::version) {
     throw RowError(Status::skipped, fmt::format("its worker speaks protocol {}, and this driver {}",
-                                                greeting["protocol"].dump(), protocol::version));
+                                                greeting_["protocol"].dump(), protocol::version));
   }
-  greeting_ = std::move(greeting);
+  if (greeting_.value("ranks", 1) == formation.ranks) return;
+  throw InputError(fmt::format(
+      "the launcher started {} ranks of {}, and each believes that it is one of {}. So it belongs "
+      "to "
+      "another MPI than the worker's {}; use {}, or with srun choose --mpi=pmix or --mpi=pmi2",
+      formation.ranks, contender.label, greeting_.value("ranks", 1),
+      contender.entry.members.value("mpi_family", ""), own_launcher(contender)));
+}
+
+std::filesystem::path Worker::output_file(int rank) const {
+  return crew_->seats().at(rank).folder / protocol::outputs;
 }
 
 Json Worker::ask(const Json& request, double flops) {
-  constexpr double slowest_flops_per_second = 1e9;
-  if (!requests_.write_line(request.dump())) fail(Status::failed, "does not read its requests");
-  process_.resume();
-  const std::string line = await_line(
-      timeout_seconds_.value_or(usual_timeout_seconds_ + flops / slowest_flops_per_second));
-  process_.suspend();
-
-  Json reply = Json::parse(line, nullptr, false);
-  if (!reply.is_object() || !reply["status"].is_string()) {
-    fail(Status::failed, "sent something that is not a reply: " + excerpt(line));
+  const auto ranks = static_cast<int>(crew_->seats().size());
+  std::vector<Json> requests(ranks, request);
+  for (int rank = 0; rank < ranks && request.contains("outputs"); ++rank) {
+    requests[rank]["outputs"] = output_file(rank).string();
   }
-  if (reply["status"] == "ok") return reply;
-  throw RowError(reply["status"] == "skipped" ? Status::skipped : Status::failed,
-                 reply["reason"].is_string() ? reply["reason"].get<std::string>() : excerpt(line));
-}
-
-std::string Worker::await_line(double limit_seconds) {
-  constexpr double poll_seconds = 0.05;
-  for (const Stopwatch waited; waited.seconds() < limit_seconds;) {
-    throw_if_interrupted();
-    if (auto line = replies_.read_line(poll_seconds)) return std::move(*line);
-    if (const std::optional<Ending> ending = process_.ending()) {
-      if (auto line = replies_.read_line(0)) return std::move(*line);
-      // The loader's code for a missing library: this machine lacks the back end.
-      const bool never_loaded = ending->exit_code == 127 && greeting_.is_null();
-      fail(never_loaded ? Status::skipped : Status::failed, ending->describe());
-    }
+  const std::vector<Json> replies =
+      crew_->exchange(requests, reply_limit_seconds(contender_, settings_, flops));
+  for (int rank = 0; rank < ranks; ++rank) {
+    const Json& reply = replies[rank];
+    if (reply["status"] == "ok") continue;
+    const bool is_skip = reply["status"] == "skipped";
+    const bool needs_name = ranks > 1 && (!is_skip || std::ranges::count(replies, reply) < ranks);
+    throw RowError(
+        is_skip ? Status::skipped : Status::failed,
+        (needs_name ? crew_->name_of(rank) + ": " : "") + reply["reason"].get<std::string>());
   }
-  // The reply may have come while the driver itself was stopped, as by Ctrl-Z.
-  if (auto line = replies_.read_line(0)) return std::move(*line);
-  fail(Status::failed,
-       fmt::format("timed out: no reply in {:.3g} s (--timeout sets the limit)", limit_seconds));
-}
-
-void Worker::fail(Status status, const std::string& what) const {
-  const std::string said = last_line_of(folder_ / "log");
-  throw RowError(status, "the worker " + what + (said.empty() ? "" : "; its log ends: " + said));
+  return joint_reply(replies);
 }
 
 }  // namespace trainbench

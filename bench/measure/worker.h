@@ -1,53 +1,40 @@
 #pragma once
 
-#include <filesystem>
-#include <stdexcept>
-
-#include "bench/measure/contender.h"
-#include "bench/measure/settings.h"
-#include "bench/system/fifo.h"
-#include "bench/system/process.h"
+#include "bench/measure/crew.h"
 
 namespace trainbench {
-
-// A row has no time, for this reason.
-struct RowError : std::runtime_error {
-  RowError(Status kind, const std::string& reason) : std::runtime_error(reason), status(kind) {}
-  Status status;
-};
 
 // Throws RowError unless a worker can have spent `seconds` within a request of that length.
 void check_reported_seconds(double seconds, double request_seconds);
 
-// The environment in which the contender's worker runs.
-Environment worker_environment(const Contender& contender, int threads, const Cpu& cpu);
+// The limit on one reply. `flops` is the work that the request asks for.
+double reply_limit_seconds(const Contender& contender, const Settings& settings, double flops = 0);
 
-// The driver's side of one worker process. It is suspended whenever it is not answering, because
-// idle OpenMP threads spin. All calls throw RowError; after a failed one the worker is useless.
+// The driver's side of the worker protocol, for one process or for ranks that answer as one. All
+// calls throw RowError; after a failed one the worker is useless.
 class Worker {
  public:
-  // `folder` must not exist yet. It gets the channel and the log.
-  Worker(const Contender& contender, int threads, const Cpu& cpu, const Settings& settings,
+  // `folder` must not exist yet. Throws InputError if the ranks cannot be launched as asked.
+  Worker(const Contender& contender, Formation formation, const Cpu& cpu, const Settings& settings,
          const std::filesystem::path& folder);
 
-  // `flops` is the work that the request asks for, which extends the default time limit.
+  // The first rank's reply, with the slowest rank's times. If the request has `outputs`, each rank
+  // writes its own to output_file().
   Json ask(const Json& request, double flops = 0);
 
   const Json& greeting() const { return greeting_; }
   double startup_seconds() const { return startup_seconds_; }
-  const Process& process() const { return process_; }
+  bool is_launched() const { return is_launched_; }
+  const Crew& crew() const { return *crew_; }
   const std::filesystem::path& folder() const { return folder_; }
+  std::filesystem::path output_file(int rank = 0) const;
 
  private:
-  std::string await_line(double limit_seconds);
-  [[noreturn]] void fail(Status status, const std::string& what) const;
-
+  const Contender& contender_;
+  const Settings& settings_;
   std::filesystem::path folder_;
-  std::optional<double> timeout_seconds_;
-  double usual_timeout_seconds_;
-  Fifo requests_;
-  Fifo replies_;
-  Process process_;
+  bool is_launched_;
+  std::unique_ptr<Crew> crew_;
   Json greeting_;
   double startup_seconds_ = 0;
 };

@@ -1,11 +1,9 @@
 #include "bench/system/host.h"
 
 #include <pwd.h>
-#include <sys/ioctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <iomanip>
 
@@ -26,16 +24,6 @@ Host this_host() {
 std::string user_name() {
   const passwd* user = getpwuid(getuid());
   return user ? user->pw_name : "";
-}
-
-int stderr_columns() {
-  winsize size{};
-  const char* terminal = std::getenv("TERM");
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 ||
-      (terminal != nullptr && std::string(terminal) == "dumb")) {
-    return 0;
-  }
-  return size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace trainbench

@@ -15,7 +15,4 @@ Host this_host();
 // Empty for a user that the system has no name for.
 std::string user_name();
 
-// The terminal's width, or 0 if stderr is not a terminal that can redraw a line.
-int stderr_columns();
-
 }  // namespace trainbench

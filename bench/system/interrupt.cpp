@@ -1,27 +1,34 @@
 #include "bench/system/interrupt.h"
 
-#include <csignal>
-#include <initializer_list>
+#include <array>
 
 namespace trainbench {
 namespace {
 
-volatile std::sig_atomic_t pending_signal = 0;
+constexpr std::array deferred_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 
-void handle_interrupts(void (*handler)(int)) {
-  struct sigaction action{};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
+volatile std::sig_atomic_t pending_signal = 0;
 
 }  // namespace
 
-DeferredInterrupts::DeferredInterrupts() {
-  handle_interrupts([](int signal) { pending_signal = signal; });
+DeferredInterrupts::DeferredInterrupts() : previous_(deferred_signals.size()) {
+  struct sigaction action{};
+  action.sa_handler = [](int signal) {
+    if (pending_signal == 0) pending_signal = signal;
+  };
+  action.sa_flags = SA_RESTART;
+  for (std::size_t i = 0; i < deferred_signals.size(); ++i) {
+    sigaction(deferred_signals[i], nullptr, &previous_[i]);
+    const bool under_nohup = deferred_signals[i] == SIGHUP && previous_[i].sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(deferred_signals[i], &action, nullptr);
+  }
 }
 
-DeferredInterrupts::~DeferredInterrupts() { handle_interrupts(SIG_DFL); }
+DeferredInterrupts::~DeferredInterrupts() {
+  for (std::size_t i = 0; i < deferred_signals.size(); ++i) {
+    sigaction(deferred_signals[i], &previous_[i], nullptr);
+  }
+}
 
 void throw_if_interrupted() {
   if (pending_signal != 0) throw Interrupted(pending_signal);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <csignal>
 #include <exception>
+#include <vector>
 
 namespace trainbench {
 
@@ -11,13 +13,17 @@ struct Interrupted : std::exception {
   int exit_code;
 };
 
-// While it lives, SIGINT and SIGTERM only set a flag, so that workers and files can be tidied.
+// While it lives, SIGINT, SIGTERM, SIGHUP and SIGPIPE only set a flag, so that workers and files
+// can be tidied.
 class DeferredInterrupts {
  public:
   DeferredInterrupts();
   ~DeferredInterrupts();
   DeferredInterrupts(const DeferredInterrupts&) = delete;
   DeferredInterrupts& operator=(const DeferredInterrupts&) = delete;
+
+ private:
+  std::vector<struct sigaction> previous_;
 };
 
 void throw_if_interrupted();

@@ -68,7 +68,8 @@ Process::Process(const Command& command, const std::filesystem::path& output,
   setpgid(id_, id_);
   if (id_ > 0) return;
 
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_PDEATHSIG, command.orphan_signal);
+  if (command.allows_debugger) prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   if (getppid() != parent) _exit(127);
   personality(personality(0xffffffff) & ~ADDR_NO_RANDOMIZE);
   if (!command.cpus.empty()) pin_this_thread(command.cpus);
@@ -96,6 +97,8 @@ void Process::suspend() const {
 
 void Process::resume() const { kill(-id_, SIGCONT); }
 
+void Process::terminate() const { kill(id_, SIGTERM); }
+
 std::optional<Ending> Process::ending() const {
   siginfo_t info{};
   waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
@@ -105,13 +108,19 @@ std::optional<Ending> Process::ending() const {
 }
 
 std::optional<Ending> Process::wait(double timeout_seconds) const {
-  const Stopwatch waited;
-  while (!ending() && waited.seconds() < timeout_seconds) {
+  constexpr double slice_seconds = 0.05;
+  for (const Stopwatch waited; !ending() && waited.seconds() < timeout_seconds;) {
     throw_if_interrupted();
-    const double pause_seconds = std::clamp(waited.seconds() / 10, 0.0005, 0.05);
-    std::this_thread::sleep_for(std::chrono::duration<double>(pause_seconds));
+    linger(std::min(slice_seconds, timeout_seconds - waited.seconds()));
   }
   return ending();
+}
+
+void Process::linger(double timeout_seconds) const {
+  for (const Stopwatch waited; !ending() && waited.seconds() < timeout_seconds;) {
+    const double pause_seconds = std::clamp(waited.seconds() / 4, 0.0005, 0.05);
+    std::this_thread::sleep_for(std::chrono::duration<double>(pause_seconds));
+  }
 }
 
 std::vector<std::string> Process::loaded_files() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -17,6 +18,8 @@ struct Command {
   Environment environment = current_environment();
   std::vector<int> cpus;  // its affinity; none: ours
   std::filesystem::path input = "/dev/null";
+  bool allows_debugger = false;  // one that is not its parent, which Linux may otherwise forbid
+  int orphan_signal = SIGKILL;   // what it gets when this process dies
 };
 
 struct Ending {
@@ -42,9 +45,12 @@ class Process {
   // Returns when all its threads have stopped.
   void suspend() const;
   void resume() const;
+  void terminate() const;
   // Nothing while it is still running.
   std::optional<Ending> ending() const;
   std::optional<Ending> wait(double timeout_seconds) const;
+  // As wait(), but for tidying up: an interrupt does not cut it short.
+  void linger(double timeout_seconds) const;
   // The shared libraries that it has loaded.
   std::vector<std::string> loaded_files() const;
 

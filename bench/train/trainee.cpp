@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bench/protocol.h"
 #include "bench/system/stopwatch.h"
 #include "reports/words.h"
 #include "workloads/input_error.h"
@@ -33,7 +32,7 @@ Trainee::Trainee(const Course& course, std::filesystem::path run_folder, Result 
 void Trainee::train_buffer(Worker& worker, const std::filesystem::path& initial) {
   if (curve().empty()) begin(worker, initial);
   const Ppo& agent = course_->agent();
-  const std::filesystem::path file = worker.folder() / protocol::outputs;
+  const std::filesystem::path file = worker.output_file();
   const Index updates = balance_ball::epochs * (balance_ball::buffer_steps / agent.batch);
   const Stopwatch asked;
   const Json reply = worker.ask({{"request", "train"}, {"parameters", file.string()}},
@@ -111,8 +110,7 @@ void withdraw_times(Result& row, Status status, const std::string& reason,
   row.status = status;
   row.reason = reason;
   row.reproduce = reproduce;
-  row.seconds.reset();
-  row.setup_seconds.reset();
+  row.withdraw_times();
   Training& training = *row.training;
   training = {.seed = training.seed,
               .reward = training.reward,

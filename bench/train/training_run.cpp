@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "bench/measure/journal.h"
 #include "bench/measure/lineup.h"
 #include "bench/measure/measurement.h"
 #include "bench/measure/progress.h"
@@ -13,6 +14,7 @@
 #include "bench/system/interrupt.h"
 #include "bench/train/trainee.h"
 #include "reports/comparison.h"
+#include "reports/run_json.h"
 #include "reports/words.h"
 #include "workloads/tensor_file.h"
 
@@ -55,6 +57,13 @@ class TrainingRun {
 
   // `checked` has one row for each contender.
   void train_seed(std::span<const Result> checked, std::uint64_t seed, Progress& progress) {
+    Journal& journal = *arena_.settings.journal;
+    const std::string topic =
+        fmt::format("training/threads={}/seed={}", checked[0].key.threads, seed);
+    if (const std::vector<Json> finished = journal.take(topic); !finished.empty()) {
+      std::ranges::copy(run_from_json(finished[0]).results, std::back_inserter(run_.results));
+      return;
+    }
     std::vector<Trainee> trainees;
     for (Result row : checked) {
       row.key.case_name = course_.case_name();
@@ -69,26 +78,33 @@ class TrainingRun {
       take_turns(trainees, progress);
     } catch (const Interrupted&) {
       interruption = std::current_exception();
+    } catch (const std::system_error&) {
+      interruption = std::current_exception();
     }
+    Run rows;
     for (Trainee& trainee : trainees) {
       if (trainee.is_training()) trainee.give_up(Status::skipped, "the run was interrupted", "");
-      run_.results.push_back(trainee.row());
+      run_.results.push_back(rows.results.emplace_back(trainee.row()));
     }
     if (interruption) std::rethrow_exception(interruption);
+    // Whole seeds only: a worker's environments and optimiser end with it.
+    journal.add(topic, run_json(rows));
   }
 
   // One buffer each, in shuffled order, so that the machine's drift falls on all alike.
   void take_turns(std::vector<Trainee>& trainees, Progress& progress) {
-    Lineup lineup(arena_, trainees.at(0).row().key.threads);
+    Lineup lineup(arena_);
+    const Formation formation{trainees.at(0).row().key.threads};
     std::vector<std::size_t> order(trainees.size());
     std::iota(order.begin(), order.end(), 0);
     while (std::ranges::any_of(trainees, &Trainee::is_training)) {
+      arena_.settings.before_timing();
       std::ranges::shuffle(order, shuffler_);
       for (const std::size_t index : order) {
         Trainee& trainee = trainees[index];
         if (!trainee.is_training()) continue;
         const std::optional<RowError> error =
-            lineup.attempt(contenders_[index],
+            lineup.attempt(contenders_[index], formation,
                            [&](Worker& worker) { trainee.train_buffer(worker, initial_file()); });
         if (error) {
           const bool skipped = error->status == Status::skipped;

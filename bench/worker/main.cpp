@@ -17,7 +17,7 @@ std::string reply_line(const nlohmann::json& reply) {
 int serve(const std::filesystem::path& folder) {
   std::ifstream requests(folder / protocol::requests);
   std::ofstream replies(folder / protocol::replies);
-  Service service;
+  Service service(folder);
   for (std::string line; std::getline(requests, line);) {
     replies << reply_line(service.answer(nlohmann::json::parse(line))) << std::flush;
   }
@@ -34,7 +34,7 @@ int run_alone(const std::filesystem::path& folder) {
                             {"warm", true},
                             {"poison", true},
                             {"outputs", folder / protocol::outputs}};
-  Service service;
+  Service service(folder);
   for (const nlohmann::json& request : {start, plan, time}) {
     const nlohmann::json reply = service.answer(request);
     std::cout << reply_line(reply);

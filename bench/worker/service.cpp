@@ -29,6 +29,8 @@ json facts_json(const Facts& facts) {
 json Service::answer(const json& request) {
   try {
     json reply = dispatch(request);
+    // A rank is suspended once it has replied, and no other may then still need it.
+    if (ranks_) ranks_->barrier();
     reply["status"] = "ok";
     return reply;
   } catch (const Unsupported& error) {
@@ -56,16 +58,20 @@ json Service::dispatch(const json& request) {
 }
 
 json Service::start(const json& request) {
+  if (request.value("ranks", 1) > 1) ranks_.emplace(folder_);
+  Ranks& ranks = ranks_ ? *ranks_ : one_rank();
   const char* variant = std::getenv("TRAINBENCH_VARIANT");
   backend_ = make_backend(
-      {request.at("threads"), request.at("device"), variant != nullptr ? variant : ""});
-  const BackendFacts facts = backend_->facts();
+      {request.at("threads"), request.at("device"), variant != nullptr ? variant : "", &ranks});
+  BackendFacts facts = backend_->facts();
+  if (ranks_) facts.libraries.push_back(ranks_->library());
   json libraries = json::array();
   for (const Library& library : facts.libraries) {
     libraries.push_back(
         {{"name", library.name}, {"version", library.version}, {"path", library.path}});
   }
   return {{"protocol", protocol::version},
+          {"ranks", ranks.place().count},
           {"libraries", libraries},
           {"details", facts_json(facts.details)}};
 }
@@ -90,6 +96,18 @@ json Service::plan(const json& request) {
           {"details", facts_json(facts.details)}};
 }
 
+json Service::time_runs(Index runs) {
+  if (ranks_) ranks_->barrier();
+  const double summed_before = ranks_ ? ranks_->summing_seconds() : 0;
+  json times{{"seconds", time_round(*plan_, runs)}};
+  if (const auto seconds = plan_->device_seconds()) times["device_seconds"] = *seconds;
+  if (!ranks_) return times;
+  const std::optional<double> on_device = plan_->device_communication_seconds();
+  times["communication_seconds"] = on_device ? *on_device * static_cast<double>(runs)
+                                             : ranks_->summing_seconds() - summed_before;
+  return times;
+}
+
 json Service::time(const json& request) {
   if (request.value("warm", false)) {
     plan_->run();
@@ -100,11 +118,8 @@ json Service::time(const json& request) {
     plan_->wait();
   }
   if (request.value("evict", false)) plan_->evict_device_caches();
-  json reply;
-  if (const Index runs = request.at("runs"); runs > 0) {
-    reply["seconds"] = time_round(*plan_, runs);
-    if (const auto seconds = plan_->device_seconds()) reply["device_seconds"] = *seconds;
-  }
+  const Index runs = request.at("runs");
+  json reply = runs > 0 ? time_runs(runs) : json();
   if (request.contains("outputs")) {
     write_tensors(request["outputs"].get<std::string>(), plan_->outputs());
   }

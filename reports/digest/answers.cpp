@@ -37,9 +37,10 @@ std::vector<Answer> compare_answers(const Run& run) {
                              : "Timed in paired rounds.",
                    100 * run.margin)}};
   for (const Summary& mean : run.summary) {
-    found.push_back({fmt::format("{} on {}", mean.candidate, counted(mean.threads, "thread")),
-                     verdict_text(mean.speedup, mean.verdict),
-                     fmt::format("The geometric mean of {}.", counted(mean.cases, "case"))});
+    found.push_back(
+        {fmt::format("{} on {}", mean.candidate, formation_text(mean.threads, mean.ranks)),
+         verdict_text(mean.speedup, mean.verdict),
+         fmt::format("The geometric mean of {}.", counted(mean.cases, "case"))});
   }
   return found;
 }
@@ -122,6 +123,26 @@ std::vector<Answer> total_answers(const Run& run) {
   return found;
 }
 
+// For each of the first keys with several ranks, what they buy its fastest back end.
+std::vector<Answer> scale_out_answers(const Run& run) {
+  constexpr std::size_t most_answers = 4;
+  std::vector<Answer> found;
+  for (const std::span<const Result> rows : rows_by_key(run.results)) {
+    if (rows[0].key.ranks == 1 || found.size() == most_answers) continue;
+    const Result& fastest = *std::ranges::min_element(
+        rows, {}, [](const Result& row) { return row.seconds ? row.seconds->value : HUGE_VAL; });
+    for (const ScaleOut& gain : run.scale_out) {
+      if (gain.key != fastest.key || gain.backend != fastest.backend || !gain.speedup) continue;
+      found.push_back({key_text(gain.key, true),
+                       fmt::format("{} has {}x the speed of one rank", gain.backend,
+                                   figure(gain.speedup->value)),
+                       fmt::format("That is an efficiency of {:.0f}%.",
+                                   100 * gain.speedup->value / gain.key.ranks)});
+    }
+  }
+  return found;
+}
+
 Answer skipped_lines_answer(const std::vector<SkippedLine>& lines) {
   double share = 0;
   for (const SkippedLine& line : lines) share += line.time_share.value_or(0);
@@ -144,6 +165,7 @@ std::vector<Answer> answers_by_kind(const Run& run) {
 std::vector<Answer> answers(const Run& run) {
   std::vector<Answer> found = answers_by_kind(run);
   if (found.empty()) found.push_back({"Results", tally_text(run.results, &Result::status)});
+  std::ranges::copy(scale_out_answers(run), std::back_inserter(found));
   std::ranges::copy(total_answers(run), std::back_inserter(found));
   if (!run.skipped.empty()) found.push_back(skipped_lines_answer(run.skipped));
   return found;

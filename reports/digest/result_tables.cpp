@@ -27,9 +27,12 @@ std::optional<double> value_of(const std::optional<Estimate>& estimate) {
   return estimate ? std::optional(estimate->value) : std::nullopt;
 }
 
-TableCell speedup_cell(const std::optional<Estimate>& speedup) {
-  return number_cell("Speed-up", value_of(speedup), [&](double) { return speedup_text(*speedup); });
+TableCell speedup_cell(const std::optional<Estimate>& speedup,
+                       std::string_view column = "Speed-up") {
+  return number_cell(column, value_of(speedup), [&](double) { return speedup_text(*speedup); });
 }
+
+std::string giga_text(double count) { return figure(count / 1e9); }
 
 TableRow timing_row(const Result& row, const Comparison* comparison, const std::string& status) {
   std::optional<double> gigaflops;
@@ -41,6 +44,8 @@ TableRow timing_row(const Result& row, const Comparison* comparison, const std::
        number_cell("GFLOP/s", gigaflops, figure),
        number_cell("Peak", row.peak_fraction, share_text),
        speedup_cell(comparison != nullptr ? comparison->speedup : std::nullopt),
+       number_cell("Algorithm GB/s", row.algorithm_bytes_per_second, giga_text),
+       number_cell("Bus GB/s", row.bus_bytes_per_second, giga_text),
        number_cell("Device time", row.device_seconds, duration_text),
        number_cell("Set-up", row.setup_seconds, duration_text),
        number_cell("Error", row.error, [](double error) { return fmt::format("{:.1e}", error); }),
@@ -59,6 +64,21 @@ DataTable timing_results(const Run& run) {
       if (std::ranges::count(leaders, &row) > 0) status = leaders.size() == 1 ? "fastest" : "tied";
       table.rows.push_back(timing_row(row, comparisons.find(row), status));
     }
+  }
+  return table;
+}
+
+DataTable scale_out_results(const Run& run) {
+  DataTable table{"What more ranks buy"};
+  for (const ScaleOut& gain : run.scale_out) {
+    table.rows.push_back(
+        keyed_row(gain.key, gain.backend,
+                  {speedup_cell(gain.speedup, "Over one rank"),
+                   number_cell("Efficiency", gain.efficiency, share_text),
+                   number_cell("The peak's gain", gain.peak_speedup,
+                               [](double x) { return figure(x) + 'x'; }),
+                   number_cell("Communicating", gain.communication_share, share_text),
+                   speedup_cell(gain.over_threads, "Over threads on the same cores")}));
   }
   return table;
 }
@@ -184,7 +204,7 @@ std::vector<DataTable> result_tables(const Run& run) {
   std::vector<DataTable> tables;
   if (run.kind == "compare") tables = {verdict_results(run), difference_results(run)};
   if (run.advice) tables.push_back(sweep_results(*run.advice));
-  tables.insert(tables.end(), {total_results(run), dominant_results(run)});
+  tables.insert(tables.end(), {scale_out_results(run), total_results(run), dominant_results(run)});
   tables.push_back(run.kind == "train" ? training_results(run) : timing_results(run));
   tables.insert(tables.end(), {stand_in_results(run), skipped_line_results(run)});
   return tables;

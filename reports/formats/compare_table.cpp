@@ -10,13 +10,13 @@ namespace trainbench {
 namespace {
 
 std::string verdict_lines(const Run& run) {
-  std::set<int> thread_counts;
-  for (const Comparison& one : run.comparisons) thread_counts.insert(one.key.threads);
+  std::set<std::pair<int, int>> formations;
+  for (const Comparison& one : run.comparisons) formations.emplace(one.key.threads, one.key.ranks);
   std::string text;
   const Key* key = nullptr;
   for (const Comparison& one : run.comparisons) {
     if (key == nullptr || *key != one.key) {
-      text += wrapped("", key_text(one.key, thread_counts.size() > 1), 4);
+      text += wrapped("", key_text(one.key, formations.size() > 1), 4);
     }
     key = &one.key;
     std::string line = one.paired ? "" : one.candidate + ": ";
@@ -38,10 +38,10 @@ std::string mean_lines(const Run& run) {
   std::string text;
   for (const Summary& mean : run.summary) {
     if (mean.cases < 2) continue;
-    text += wrapped(
-        "", fmt::format("Geometric mean of {}{} on {}: {}", counted(mean.cases, "case"),
-                        mean.paired ? "" : " of " + mean.candidate, counted(mean.threads, "thread"),
-                        verdict_text(mean.speedup, mean.verdict)));
+    text += wrapped("", fmt::format("Geometric mean of {}{} on {}: {}", counted(mean.cases, "case"),
+                                    mean.paired ? "" : " of " + mean.candidate,
+                                    formation_text(mean.threads, mean.ranks),
+                                    verdict_text(mean.speedup, mean.verdict)));
   }
   return text.empty() ? text : '\n' + text;
 }

@@ -40,7 +40,8 @@ std::string csv_part(const std::optional<Estimate>& estimate, double Estimate::*
 using CsvCells = std::vector<std::pair<std::string_view, std::string>>;
 
 // Columns are only ever added, and at the end.
-CsvCells csv_cells(const Run& run, const Result& row, const Comparison* comparison) {
+CsvCells csv_cells(const Run& run, const Result& row, const Comparison* comparison,
+                   const ScaleOut* gain = nullptr) {
   const std::optional<Estimate> speedup =
       comparison != nullptr ? comparison->speedup : std::nullopt;
   const Training* training = row.training ? &*row.training : nullptr;
@@ -79,7 +80,12 @@ CsvCells csv_cells(const Run& run, const Result& row, const Comparison* comparis
           {"reward", training != nullptr ? csv_number(training->reward) : ""},
           {"steps", training != nullptr ? csv_count(training->steps) : ""},
           {"steps_per_second", training != nullptr ? csv_number(training->steps_per_second) : ""},
-          {"name", csv_text(row.name)}};
+          {"name", csv_text(row.name)},
+          {"communication_share", csv_number(row.communication_share)},
+          {"algorithm_bytes_per_second", csv_number(row.algorithm_bytes_per_second)},
+          {"bus_bytes_per_second", csv_number(row.bus_bytes_per_second)},
+          {"rank_speedup", gain != nullptr ? csv_part(gain->speedup, &Estimate::value) : ""},
+          {"efficiency", gain != nullptr ? csv_number(gain->efficiency) : ""}};
 }
 
 std::string csv_line(const CsvCells& cells) {
@@ -97,8 +103,12 @@ std::string render_csv(Runs runs) {
   std::string text = csv_line(header);
   for (const Run& run : runs) {
     const ComparisonIndex comparisons(run);
+    std::map<std::pair<Key, std::string>, const ScaleOut*> gains;
+    for (const ScaleOut& gain : run.scale_out) gains[{gain.key, gain.backend}] = &gain;
     for (const Result& row : run.results) {
-      text += csv_line(csv_cells(run, row, comparisons.find(row)));
+      const auto gain = gains.find({row.key, row.backend});
+      text += csv_line(
+          csv_cells(run, row, comparisons.find(row), gain == gains.end() ? nullptr : gain->second));
     }
     if (!run.results.empty()) continue;
     // Two saved runs were compared, and nothing was timed.

@@ -73,6 +73,23 @@ void expose_row(Exposition& page, const Result& row) {
   page.set({"flops_per_second", "Floating-point operations a second."}, labels,
            row.flops / row.seconds->value);
   page.set({"peak_ratio", "Share of the hardware's peak."}, labels, row.peak_fraction);
+  page.set({"communication_ratio", "Share of the time that ranks spend on their sums."}, labels,
+           row.communication_share);
+  page.set({"algorithm_bytes_per_second", "An all-reduce's size over its time."}, labels,
+           row.algorithm_bytes_per_second);
+  page.set({"bus_bytes_per_second", "What each link carries in an all-reduce."}, labels,
+           row.bus_bytes_per_second);
+}
+
+void expose_scale_out(Exposition& page, const Run& run) {
+  for (const ScaleOut& gain : run.scale_out) {
+    if (!gain.speedup) continue;
+    const MetricLabels labels = series_labels(gain.key, gain.backend);
+    page.set({"rank_speedup_ratio", "The speed of these ranks over that of one."}, labels,
+             gain.speedup->value);
+    page.set({"efficiency_ratio", "That speed-up over the count of ranks."}, labels,
+             gain.efficiency);
+  }
 }
 
 void expose_comparisons(Exposition& page, const Run& run) {
@@ -94,6 +111,7 @@ void expose_comparisons(Exposition& page, const Run& run) {
              {{"backend", mean.candidate},
               {"baseline", mean.baseline},
               {"kind", run.kind},
+              {"ranks", std::to_string(mean.ranks)},
               {"threads", std::to_string(mean.threads)}},
              mean.speedup.value);
   }
@@ -148,7 +166,8 @@ void expose_environment(Exposition& page, const Run& run) {
   }
   for (const Ceiling& ceiling : run.ceilings) {
     page.set({"cpu_peak_flops_per_second", "What the cores delivered during the latest run."},
-             with_labels(kind, {{"threads", std::to_string(ceiling.threads)}}),
+             with_labels(kind, {{"ranks", std::to_string(ceiling.ranks)},
+                                {"threads", std::to_string(ceiling.threads)}}),
              ceiling.flops_per_second);
   }
   for (const BackendRecord& backend : run.backends) {
@@ -170,6 +189,7 @@ std::string render_prometheus(Runs runs) {
   for (const Run* run : latest_of_each_kind(runs)) {
     expose_environment(page, *run);
     expose_comparisons(page, *run);
+    expose_scale_out(page, *run);
     expose_totals(page, *run);
     if (run->advice) expose_advice(page, *run->advice);
   }

@@ -18,6 +18,7 @@ struct ProblemRows {
   const Result* first;
   std::vector<std::string> backends;
   std::set<std::string> cases;
+  std::set<Key> keys;
 };
 
 std::vector<ProblemRows> group_problems(const Run& run) {
@@ -33,6 +34,7 @@ std::vector<ProblemRows> group_problems(const Run& run) {
       problem.backends.push_back(row.backend);
     }
     problem.cases.insert(row.key.case_name);
+    problem.keys.insert(row.key);
   }
   return problems;
 }
@@ -40,7 +42,7 @@ std::vector<ProblemRows> group_problems(const Run& run) {
 }  // namespace
 
 std::string ceiling_text(const Ceiling& ceiling) {
-  std::string text = counted(ceiling.threads, "thread");
+  std::string text = formation_text(ceiling.threads, ceiling.ranks);
   if (ceiling.flops_per_second) {
     text +=
         fmt::format(", peak {} GFLOP/s ({})", figure(*ceiling.flops_per_second / 1e9), ceiling.isa);
@@ -51,9 +53,10 @@ std::string ceiling_text(const Ceiling& ceiling) {
   return text;
 }
 
-bool has_several_thread_counts(const Run& run) {
+bool has_several_formations(const Run& run) {
   return std::ranges::any_of(run.results, [&](const Result& row) {
-    return row.key.threads != run.results[0].key.threads;
+    return row.key.threads != run.results[0].key.threads ||
+           row.key.ranks != run.results[0].key.ranks;
   });
 }
 
@@ -76,10 +79,16 @@ std::vector<Trouble> troubles_of(const Run& run) {
   std::set<std::string> all_cases;
   for (const Result& row : run.results) all_cases.insert(row.key.case_name);
   std::vector<Trouble> troubles;
-  for (const auto& [first, backends, cases] : group_problems(run)) {
+  for (const auto& [first, backends, cases, keys] : group_problems(run)) {
     std::string where =
         " on " + (cases.size() == 1 ? first->key.case_name : counted(std::ssize(cases), "case"));
     if (cases.size() == all_cases.size() && first->status == Status::skipped) where.clear();
+    const auto has_same_ranks = [ranks = first->key.ranks](const Key& key) {
+      return key.ranks == ranks;
+    };
+    if (first->key.ranks > 1 && std::ranges::all_of(keys, has_same_ranks)) {
+      where += " with " + counted(first->key.ranks, "rank");
+    }
     troubles.push_back({first->status,
                         fmt::format("{}{}: {}", fmt::join(backends, ", "), where, first->reason),
                         first->reproduce});
@@ -102,7 +111,7 @@ std::string table_problems(const Run& run) {
 std::string verify_table(const Run& run) {
   std::string text;
   std::map<Status, int> counts;
-  const bool with_threads = has_several_thread_counts(run);
+  const bool with_threads = has_several_formations(run);
   for (const std::span<const Result> rows : rows_by_key(run.results)) {
     text += wrapped("", key_text(rows[0].key, with_threads));
     for (const Result& row : rows) {

@@ -13,7 +13,7 @@ namespace {
 
 class TimingTable {
  public:
-  explicit TimingTable(const Run& run) : run_(run), with_threads_(has_several_thread_counts(run)) {
+  explicit TimingTable(const Run& run) : run_(run), with_threads_(has_several_formations(run)) {
     for (const Comparison& one : run.comparisons) comparisons_[{one.key, one.candidate}] = &one;
     for (const Result& row : run.results) {
       name_width_ = std::clamp(row.backend.size(), name_width_, max_name_width);
@@ -26,8 +26,8 @@ class TimingTable {
     if (!cases.empty()) {
       cases = '\n' + line("", {"time", "GFLOP/s", "peak", "speed-up (95% interval)", ""}) + cases;
     }
-    return table_heading(run_) + cases + summary_block() + table_totals(run_) +
-           table_problems(run_);
+    return table_heading(run_) + cases + summary_block() + table_scale_out(run_) +
+           table_totals(run_) + table_problems(run_);
   }
 
  private:
@@ -47,11 +47,16 @@ class TimingTable {
   }
 
   std::string timed_line(const Result& row, std::string speedup, std::string remark) const {
-    std::string text =
-        line(row.backend,
-             {duration_text(row.seconds->value), figure(row.flops / row.seconds->value / 1e9),
-              row.peak_fraction ? fmt::format("{:.0f}%", 100 * *row.peak_fraction) : "",
-              std::move(speedup), std::move(remark)});
+    std::string text = line(
+        row.backend, {duration_text(row.seconds->value),
+                      row.flops > 0 ? figure(row.flops / row.seconds->value / 1e9) : "",
+                      row.peak_fraction ? fmt::format("{:.0f}%", 100 * *row.peak_fraction) : "",
+                      std::move(speedup), std::move(remark)});
+    if (row.algorithm_bytes_per_second && row.bus_bytes_per_second) {
+      text += fmt::format("    algorithm bandwidth {} GB/s, bus bandwidth {} GB/s\n",
+                          figure(*row.algorithm_bytes_per_second / 1e9),
+                          figure(*row.bus_bytes_per_second / 1e9));
+    }
     if (row.device_seconds) {
       text += fmt::format("    {} by the device's clock; planned in {}\n",
                           duration_text(*row.device_seconds),
@@ -63,7 +68,8 @@ class TimingTable {
   std::string stand_in_line(const Result& skipped) const {
     for (const Result& row : run_.stand_ins) {
       if (row.stands_in_for == skipped.key.case_name && row.backend == skipped.backend &&
-          row.key.threads == skipped.key.threads && row.seconds) {
+          row.key.threads == skipped.key.threads && row.key.ranks == skipped.key.ranks &&
+          row.seconds) {
         return timed_line(row, "f32, for want of this mode", "");
       }
     }
@@ -97,11 +103,12 @@ class TimingTable {
     std::string text;
     for (const Summary& summary : run_.summary) {
       if (summary.cases < 2) continue;
-      text +=
-          wrapped(fmt::format("  {:<{}} ", summary.candidate, name_width_),
-                  fmt::format("{} the speed of {} over {}{}", speedup_text(summary.speedup),
-                              summary.baseline, counted(summary.cases, "case"),
-                              with_threads_ ? " on " + counted(summary.threads, "thread") : ""));
+      text += wrapped(
+          fmt::format("  {:<{}} ", summary.candidate, name_width_),
+          fmt::format(
+              "{} the speed of {} over {}{}", speedup_text(summary.speedup), summary.baseline,
+              counted(summary.cases, "case"),
+              with_threads_ ? " on " + formation_text(summary.threads, summary.ranks) : ""));
     }
     return text.empty() ? text : "\nGeometric means\n" + text;
   }

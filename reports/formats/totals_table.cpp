@@ -17,8 +17,9 @@ bool of_one_model(const Total& first, const Total& second) {
 std::string totals_heading(const Total& total, const Run& run) {
   std::string text = fmt::format("One step of this model: {}, each times its count, {} GFLOP",
                                  counted(total.cases, "case"), figure(total.flops / 1e9));
-  if (has_several_thread_counts(run)) text += ", on " + counted(total.threads, "thread");
-  if (total.ranks > 1) text += ", on " + counted(total.ranks, "rank");
+  if (has_several_formations(run) || total.ranks > 1) {
+    text += ", on " + formation_text(total.threads, total.ranks);
+  }
   text = wrapped("", text);
   if (total.cases_left_out == 0) return text;
   return text + fmt::format("  without {} that no back end timed\n",

@@ -35,7 +35,7 @@ std::vector<BarGroup> mean_groups(const Run& run) {
     if (mean.cases < 2) continue;
     const std::string title = fmt::format(
         "Geometric mean of {} on {}, against {}", counted(mean.cases, "case"),
-        counted(mean.threads, "thread"), mean.paired ? mean.baseline : "the baseline run");
+        formation_text(mean.threads, mean.ranks), mean.paired ? mean.baseline : "the baseline run");
     find_or_add(groups, &BarGroup::title, title)
         .bars.push_back({mean.candidate, mean.speedup, speedup_text(mean.speedup)});
   }
@@ -55,7 +55,7 @@ void add_verdict_groups(const Run& run, std::vector<BarGroup>& groups) {
 
 void add_case_groups(const Run& run, std::vector<BarGroup>& groups) {
   const ComparisonIndex comparisons(run);
-  const bool with_threads = has_several_thread_counts(run);
+  const bool with_threads = has_several_formations(run);
   for (const std::span<const Result> rows : rows_by_key(run.results)) {
     const std::vector<const Result*> leaders = winners(rows, run.margin);
     if (leaders.empty()) continue;
@@ -99,7 +99,7 @@ PageSection peak_section(const Run& run, Palette& palette) {
   PageSection section{"Share of the peak",
                       "FLOP/s as a share of what the hardware can do. A CPU's peak is measured "
                       "in the same rounds as the case."};
-  const bool with_threads = has_several_thread_counts(run);
+  const bool with_threads = has_several_formations(run);
   std::vector<BarGroup> groups;
   for (const std::span<const Result> rows : rows_by_key(run.results)) {
     BarGroup group{case_caption(rows[0], with_threads)};

@@ -5,7 +5,7 @@
 #include "bench/measure/backend_spec.h"
 #include "bench/system/limits.h"
 #include "reports/run_json.h"
-#include "tests/harness/faulty.h"
+#include "tests/support/faulty.h"
 
 namespace trainbench {
 namespace {

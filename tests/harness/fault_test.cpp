@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "tests/harness/faulty.h"
+#include "tests/support/faulty.h"
 
 namespace trainbench {
 namespace {

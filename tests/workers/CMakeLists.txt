@@ -1,6 +1,13 @@
 # Workers that only tests and scripts/calibrate.py use, as NAME@<build>/tests/workers.
 set(folder "${CMAKE_CURRENT_BINARY_DIR}/libexec/trainbench")
-configure_file(manifest.json "${folder}/manifest.json" COPYONLY)
+if(TARGET trainbench-mpi)
+  get_property(family GLOBAL PROPERTY BENCH_MPI_FAMILY)
+  get_property(mpiexec GLOBAL PROPERTY BENCH_MPIEXEC)
+  set(mpi_members ", \"mpiexec\": \"${mpiexec}\", \"mpi_family\": \"${family}\"")
+  file(MAKE_DIRECTORY "${folder}")
+  file(CREATE_LINK "${BENCH_WORKER_DIR}/libtrainbench-mpi.so" "${folder}/libtrainbench-mpi.so" SYMBOLIC)
+endif()
+configure_file(manifest.json.in "${folder}/manifest.json" @ONLY)
 
 add_executable(worker-faulty faulty_backend.cpp)
 target_compile_options(worker-faulty PRIVATE -O0)

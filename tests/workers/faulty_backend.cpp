@@ -1,4 +1,5 @@
-// A back end that answers with the reference, and on GEMM misbehaves as FAULT says.
+// A back end that answers with the reference, and on GEMM misbehaves as FAULT says. With
+// FAULT_RANK, that rank alone does, on any case.
 
 #include <unistd.h>
 
@@ -23,7 +24,8 @@ std::string chosen_fault() {
 
 class FaultyPlan : public Plan {
  public:
-  FaultyPlan(const Case& one, const Tensors& inputs, std::string fault) : fault_(std::move(fault)) {
+  FaultyPlan(const Case& one, const Tensors& inputs, std::string fault, Ranks& ranks)
+      : fault_(std::move(fault)), ranks_(ranks) {
     for (const auto& [name, expectation] : expect(one, inputs)) {
       right_[name].shape = expectation.shape;
       right_[name].data.assign(expectation.want.begin(), expectation.want.end());
@@ -37,6 +39,10 @@ class FaultyPlan : public Plan {
       std::cerr << "about to crash\n";
       std::raise(SIGSEGV);
     }
+    if (fault_ == "killed") {
+      std::cerr << "about to be killed\n";
+      std::raise(SIGKILL);
+    }
     if (fault_ == "hang") pause();
     if (fault_ == "throw") throw std::runtime_error("the device fell off the bus");
     if (fault_ == "noise") std::cout << "{\"status\": \"ok\", \"seconds\": 1e-9}\n" << std::flush;
@@ -47,6 +53,8 @@ class FaultyPlan : public Plan {
     } else {
       work(fault_ == "slow" ? 20ms : 1ms);
     }
+    // As in training, ranks wait for each other; but a slow rank must show in its own time alone.
+    if (chosen_fault() != "slow") ranks_.barrier();
   }
 
   void wait() override {
@@ -74,6 +82,7 @@ class FaultyPlan : public Plan {
   }
 
   std::string fault_;
+  Ranks& ranks_;
   Tensors right_;
   std::mutex mutex_;
   Tensors outputs_;
@@ -83,25 +92,32 @@ class FaultyPlan : public Plan {
 
 class FaultyBackend : public Backend {
  public:
+  explicit FaultyBackend(Ranks& ranks) : ranks_(ranks) {}
+
   BackendFacts facts() const override { return {}; }
 
   std::unique_ptr<Plan> plan(const Case& one, const Tensors& inputs) override {
     if (one.math != Math::f32) throw Unsupported("has only f32");
-    const bool misbehaves = std::holds_alternative<Gemm>(one.problem);
-    return std::make_unique<FaultyPlan>(one, inputs, misbehaves ? chosen_fault() : "");
+    const char* rank = std::getenv("FAULT_RANK");
+    const bool misbehaves = rank != nullptr ? std::stoi(rank) == ranks_.place().rank
+                                            : std::holds_alternative<Gemm>(one.problem);
+    return std::make_unique<FaultyPlan>(one, inputs, misbehaves ? chosen_fault() : "", ranks_);
   }
 
   std::unique_ptr<Learner> learner(const Case& /*one*/, const Tensors& /*parameters*/,
                                    Index /*infer_rows*/) override {
     throw Unsupported("does not train");
   }
+
+ private:
+  Ranks& ranks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const BackendOptions& /*options*/) {
+std::unique_ptr<Backend> make_backend(const BackendOptions& options) {
   if (chosen_fault() == "crash-at-start") std::raise(SIGILL);
-  return std::make_unique<FaultyBackend>();
+  return std::make_unique<FaultyBackend>(*options.ranks);
 }
 
 }  // namespace trainbench

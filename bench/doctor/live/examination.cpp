@@ -8,7 +8,9 @@
 #include "bench/doctor/plain_text.h"
 #include "bench/doctor/rules/rules.h"
 #include "bench/measure/preflight.h"
+#include "bench/measure/ranks/launcher.h"
 #include "bench/measure/worker.h"
+#include "bench/protocol.h"
 
 namespace trainbench::doctor {
 namespace {
@@ -25,7 +27,7 @@ class Examination {
         cpu_(cpu),
         settings_(settings) {
     facts.requested = request_of(contenders);
-    facts.threads = std::ranges::max(settings.threads);
+    facts.threads = std::ranges::max(settings.formations(), {}, &Formation::threads).threads;
     for (const Contender& contender : contenders) {
       if (!on_gpu_ && needs_gpu(contender)) on_gpu_ = &contender;
       // A framework brings libraries of its own, so the machine's concern only our own back ends.
@@ -56,14 +58,25 @@ class Examination {
       }
       if (&contender == native_ && build.cudnn)
         files.push_back("libcudnn.so." + build.cudnn->prefix(1).text);
-      for (const std::string& file : files) {
-        if (&contender == native_ || contains(file, "/libmpi")) linked_.push_back(file);
-      }
+      if (&contender == native_) linked_ = files;
     }
   }
 
   bool runs_native_cuda() const {
     return native_ && !native_->entry.worker.empty() && facts.driver.error == 0;
+  }
+
+  // Only the module that ranks load links MPI.
+  void find_mpi() {
+    const auto built = std::ranges::find_if(
+        contenders_, [](const Contender& one) { return why_not_spread(one).empty(); });
+    if (built == contenders_.end()) return;
+    with_mpi_ = &*built;
+    Build unused;
+    const auto module = built->entry.worker.parent_path() / protocol::mpi_module;
+    for (const std::string& file : prober_for(*built).linked_files(module, unused)) {
+      if (contains(file, "/libmpi")) linked_.push_back(file);
+    }
   }
 
   void probe_libraries() {
@@ -77,8 +90,7 @@ class Examination {
   }
 
   void probe_tools() {
-    const Contender& first = contenders_.front();
-    prober_for(first).mpi_launcher(first.entry.members.value("mpiexec", "mpiexec"));
+    if (with_mpi_) prober_for(*with_mpi_).mpi_launcher(own_launcher(*with_mpi_));
     if (!native_) return;
     prober_for(*native_).toolkit(native_->entry.members.value("nvcc", ""),
                                  host_compiler_of(*native_));
@@ -97,6 +109,7 @@ class Examination {
   const Settings& settings_;
   const Contender* on_gpu_ = nullptr;
   const Contender* native_ = nullptr;
+  const Contender* with_mpi_ = nullptr;
   Names linked_;
 };
 
@@ -107,6 +120,7 @@ MachineFacts examine(std::vector<Contender>& contenders, const Cpu& cpu, const S
   MachineFacts& facts = examination.facts;
   // A driver that hung the probe would hang each worker in turn.
   examination.start_workers(/*on_gpu_too=*/facts.failed_probes.empty());
+  examination.find_mpi();
   examination.probe_libraries();
   examination.probe_tools();
   if (facts.os == "wsl") facts.visual_studio = windows_side("/mnt/c");

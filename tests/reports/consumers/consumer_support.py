@@ -22,6 +22,9 @@ KINDS = [
     "advise",
     "model",
 ]
+CAN_SPREAD = (BUILD / "libexec/trainbench/libtrainbench-mpi.so").exists()
+if CAN_SPREAD and len(os.sched_getaffinity(0)) > 1:
+    KINDS.append("ranks")
 # Users' text, with whatever means something in one of the formats.
 AWKWARD = """=1+1 <b id='planted'>"x"</b> \\n \\| `a` *b* @someone [c](d) é\nnext"""
 

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from consumer_support import AWKWARD, RUNS, bench, saved
+from consumer_support import AWKWARD, KINDS, RUNS, bench, saved
 
 BACKEND = "eigen-generic"
 TWIN = f"{BACKEND}+NOTE=<i>&|`"
@@ -46,6 +46,9 @@ make("play", "train", "--play", RUNS / "train" / saved("train")["results"][0]["c
 make(
     "advise", "advise", "--backend", BACKEND, "--case", "ppo:cartpole", "--batches", "256", *BRIEFLY
 )
+if "ranks" in KINDS:
+    ranks = ["--ranks", "1,2", "--case", "ppo:cartpole", "--case", "allreduce:floats=99"]
+    make("ranks", "run", "--backend", BACKEND, *ranks, *BRIEFLY)
 shapes = RUNS / "layers.txt"
 shapes.write_text('mb2ic4ih8oc4kh3n"first*3"\nmb2ic4id8oc4kd3n"volume"\n')
 make("model", "run", "--backend", BACKEND, "--backend", TWIN, "--shapes", shapes, *BRIEFLY)

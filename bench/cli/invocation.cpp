@@ -1,0 +1,100 @@
+#include "bench/cli/invocation.h"
+
+#include <fmt/format.h>
+
+#include "bench/measure/preflight.h"
+#include "bench/system/files.h"
+#include "reports/differences.h"
+#include "reports/run_json.h"
+#include "workloads/input_error.h"
+#include "workloads/text.h"
+
+namespace trainbench {
+namespace {
+
+constexpr const char* beginning_topic = "beginning";
+constexpr const char* environment_topic = "environment";
+constexpr int journal_version = 1;
+
+// Only what is printed may differ from the first time.
+std::vector<std::string> format_arguments(const std::vector<std::string>& arguments) {
+  std::vector<std::string> kept;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (name != "--resume" && name != "--format") {
+      throw InputError(
+          fmt::format("--resume repeats the run's own options, and takes only --format; not '{}'",
+                      excerpt(*word)));
+    }
+    const auto first = word;
+    if (name == *word && word + 1 != arguments.end()) ++word;
+    if (name == "--format") kept.insert(kept.end(), first, word + 1);
+  }
+  return kept;
+}
+
+[[noreturn]] void refuse_change(const std::string& change) {
+  throw InputError(fmt::format(
+      "--resume: {}, so new times would not belong with the old; start a new run", change));
+}
+
+}  // namespace
+
+void record_beginning(Journal& journal, const Invocation& invocation, const Run& run) {
+  journal.add(beginning_topic, {{"journal", journal_version},
+                                {"driver", checksum_of(executable_path())},
+                                {"working_folder", std::filesystem::current_path().string()},
+                                {"arguments", invocation.arguments},
+                                {"inputs", invocation.inputs},
+                                {"run", run_json(run)}});
+}
+
+Invocation resumed_invocation(const std::filesystem::path& folder,
+                              const std::vector<std::string>& arguments) {
+  const std::vector<std::string> format = format_arguments(arguments);
+  if (!exists(folder / journal_file)) {
+    throw InputError(
+        fmt::format("--resume: {} {}", folder.string(),
+                    exists(folder / "run.json") ? "holds a run that is finished" : "holds no run"));
+  }
+  Invocation again{.folder = absolute(folder), .journal = std::make_unique<Journal>(folder)};
+  const std::vector<Json> beginnings = again.journal->take(beginning_topic);
+  if (beginnings.empty()) {
+    throw InputError(fmt::format("--resume: the run in {} had not begun", folder.string()));
+  }
+  try {
+    const Json& beginning = beginnings[0];
+    if (beginning.at("driver") != checksum_of(executable_path())) {
+      refuse_change("another build of bench began it");
+    }
+    beginning.at("arguments").get_to(again.arguments);
+    again.inputs = beginning.at("inputs");
+    again.earlier = run_from_json(beginning.at("run"));
+    // If it is gone, a path that needs it will say so.
+    std::error_code gone;
+    std::filesystem::current_path(beginning.at("working_folder").get<std::string>(), gone);
+  } catch (const Json::exception& error) {
+    throw InputError(fmt::format("--resume: the journal's beginning is damaged: {}", error.what()));
+  }
+  again.arguments.insert(std::ranges::find(again.arguments, "--"), format.begin(), format.end());
+  return again;
+}
+
+void record_or_require_environment(Journal& journal, const Run& now) {
+  const std::vector<Json> recorded = journal.take(environment_topic);
+  if (recorded.empty()) return journal.add(environment_topic, run_json(now));
+  const Run earlier = run_from_json(recorded[0]);
+  for (const auto& [subject, before, after] : run_differences(earlier, now)) {
+    refuse_change(fmt::format("{} was '{}' and is now '{}'", subject, before, after));
+  }
+  if (earlier.backends.size() != now.backends.size()) refuse_change("the back ends are others");
+  for (std::size_t i = 0; i < now.backends.size(); ++i) {
+    const BackendRecord& backend = now.backends[i];
+    if (backend.unavailable.empty() == earlier.backends[i].unavailable.empty()) continue;
+    refuse_change(backend.name + (backend.unavailable.empty()
+                                      ? " could not run then"
+                                      : " cannot run now (" + backend.unavailable + ')'));
+  }
+}
+
+}  // namespace trainbench

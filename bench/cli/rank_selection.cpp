@@ -1,0 +1,161 @@
+#include "bench/cli/rank_selection.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/tokenizer.hpp>
+#include <span>
+
+#include "bench/measure/ranks/agents.h"
+#include "bench/measure/ranks/host_file.h"
+#include "bench/measure/worker.h"
+#include "bench/system/files.h"
+#include "bench/system/host.h"
+#include "bench/system/interrupt.h"
+#include "reports/words.h"
+#include "workloads/field.h"
+#include "workloads/input_error.h"
+#include "workloads/text.h"
+
+namespace trainbench {
+namespace {
+
+// Quotes and backslashes keep words together. Nothing is expanded, and no shell is involved.
+std::vector<std::string> launcher_words(const std::string& line) {
+  std::vector<std::string> words;
+  try {
+    const boost::escaped_list_separator<char> rules("\\", " \t", "\"'");
+    for (const std::string& word : boost::tokenizer(line, rules)) {
+      if (!word.empty()) words.push_back(word);
+    }
+  } catch (const boost::escaped_list_error& error) {
+    throw InputError(error.what());
+  }
+  if (words.empty()) throw InputError("expected a command, such as 'srun --overlap'");
+  return words;
+}
+
+// What a launcher gives its ranks can only be asked of it.
+std::vector<Allotment> allotments_of(int ranks, const Contender& contender, const Cpu& cpu,
+                                     const Settings& settings) {
+  if (!settings.launch.may_leave_host()) {
+    return std::vector(ranks, Allotment{this_host().name, cpu.allowed, cpu.usable_cores()});
+  }
+  try {
+    const DeferredInterrupts deferred;
+    const TemporaryFolder folder;
+    return Agents(contender, {1, ranks}, cpu, settings, folder.path() / "survey",
+                  reply_limit_seconds(contender, settings))
+        .allotments;
+  } catch (const RowError& error) {
+    throw InputError(fmt::format(
+        "{}: {}", settings.launch.launcher.empty() ? "--hostfile" : "--launcher", error.what()));
+  }
+}
+
+}  // namespace
+
+RankSelection::RankSelection(Options& options, Settings& settings, Purpose purpose)
+    : settings_(settings), purpose_(purpose) {
+  options.value("--ranks", "LIST", "Data-parallel over this many MPI ranks, such as 1,2,4",
+                [this](const std::string& list) { read_counts(list, max_ranks, counts_); });
+  options.value("--scaling", "strong|weak", "With weak, each rank takes a batch of the case's size",
+                [&settings](const std::string& text) {
+                  settings.scaling = Scaling(choice_index(lower_case(text), {"strong", "weak"}));
+                });
+  options.value(
+      "--launcher", "COMMAND", "What starts the ranks, such as 'srun --overlap' (default: mpiexec)",
+      [&settings](const std::string& line) { settings.launch.launcher = launcher_words(line); });
+  options.value("--hostfile", "FILE", "The hosts of the ranks; they must share TMPDIR",
+                [&settings, &options](const std::string& file) {
+                  settings.launch.host_file = file;
+                  const Json hosts = options.remembered("--hostfile " + file, [&] {
+                    Json all = Json::array();
+                    for (const auto& [host, slots] : read_host_file(file))
+                      all.push_back({host, slots});
+                    return all;
+                  });
+                  for (const Json& one : hosts)
+                    settings.launch.hosts.push_back({one.at(0), one.at(1)});
+                });
+  if (purpose == Purpose::verifying) {
+    options.flag("--oversubscribe", "Allow more ranks than cores", settings.launch.oversubscribe);
+  }
+  if (purpose != Purpose::comparing) declare_debugging(options);
+}
+
+void RankSelection::declare_debugging(Options& options) {
+  options.optional_value("--wait-for-debugger", "RANK",
+                         "Hold the workers after start-up, with no time limits",
+                         [this](const std::string& rank) {
+                           Debugging& debugging = settings_.debugging.emplace();
+                           if (!rank.empty()) debugging.rank = read_size(rank, 0, max_ranks - 1);
+                         });
+  options.value("--continue-file", "FILE", "With --wait-for-debugger: go on when this appears",
+                [this](const std::string& file) { continue_file_ = file; });
+  options.after_parsing([this] {
+    const int most = counts_.empty() ? 1 : std::ranges::max(counts_);
+    if (!settings_.debugging) {
+      if (!continue_file_.empty()) throw InputError("--continue-file needs --wait-for-debugger");
+    } else if (settings_.debugging->rank >= most) {
+      throw InputError(fmt::format("--wait-for-debugger: the last rank is {}", most - 1));
+    } else {
+      settings_.debugging->continue_file = continue_file_;
+    }
+  });
+}
+
+void RankSelection::settle_like(const std::set<Formation>& saved,
+                                const std::vector<Contender>& contenders, const Cpu& cpu,
+                                Run& run) const {
+  if (!counts_.empty() || !settings_.threads.empty()) return settle(contenders, cpu, run);
+  for (const Formation formation : saved) {
+    if (formation.ranks == 1) settings_.threads.push_back(formation.threads);
+    if (formation.ranks > 1) settings_.spread.push_back(formation);
+  }
+}
+
+void RankSelection::settle(const std::vector<Contender>& contenders, const Cpu& cpu,
+                           Run& run) const {
+  if (settings_.debugging) {
+    run.findings.push_back({"debugging", Severity::warning,
+                            "workers are neither suspended nor renewed, so times mean little",
+                            "leave out --wait-for-debugger to measure"});
+  }
+  if (settings_.cold_cache && settings_.launch.may_leave_host()) {
+    throw InputError("--cache cold empties this host's caches only; leave out the launcher");
+  }
+  std::vector<int> counts = counts_.empty() ? std::vector{1} : counts_;
+  if (counts == std::vector{1} && !settings_.launch.may_leave_host()) return;
+  std::ranges::sort(counts);
+  std::map<int, std::vector<Allotment>> allotments;
+  for (const int ranks : counts) {
+    allotments[ranks] = allotments_of(ranks, contenders.at(0), cpu, settings_);
+  }
+
+  const bool chooses_threads = settings_.threads.empty();
+  const std::vector<int> threads =
+      chooses_threads ? std::vector{std::max(1, cores_per_rank(allotments[counts.back()]))}
+                      : settings_.threads;
+  settings_.threads = counts[0] == 1 ? threads : std::vector<int>();
+  for (const int ranks : std::span(counts).subspan(counts[0] == 1 ? 1 : 0)) {
+    const bool oversubscribe = settings_.launch.oversubscribe;
+    // Refuses the count of ranks unless its fewest threads fit.
+    divide_cores(allotments[ranks], std::ranges::min(threads), oversubscribe);
+    for (const int each : threads) {
+      if (oversubscribe || each <= cores_per_rank(allotments[ranks])) {
+        settings_.spread.push_back({each, ranks});
+        continue;
+      }
+      run.findings.push_back({"formation-left-out", Severity::note,
+                              formation_text(each, ranks) + " are left out for want of cores"});
+    }
+    // The same cores as threads of one rank, to set beside them.
+    if (chooses_threads && purpose_ == Purpose::scaling && counts[0] == 1 &&
+        threads[0] * ranks <= cores_per_rank(allotments[1])) {
+      settings_.threads.push_back(threads[0] * ranks);
+    }
+  }
+}
+
+}  // namespace trainbench

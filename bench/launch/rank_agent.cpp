@@ -1,0 +1,143 @@
+// What a launcher starts for each rank. It does on the rank's host what the driver does for a lone
+// worker: pins, suspends, watches and ends it. docs/architecture.md describes the messages.
+
+#include <csignal>
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "bench/launch/worker_process.h"
+#include "bench/protocol.h"
+#include "bench/system/cpu.h"
+#include "bench/system/host.h"
+#include "bench/system/shared_counter.h"
+#include "bench/system/tcp.h"
+
+namespace trainbench {
+namespace {
+
+using nlohmann::json;
+
+constexpr double report_seconds = 0.2;
+
+// Known before MPI starts, so that a rank which fails to start it can be named.
+json rank_from_launcher() {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    if (const char* value = std::getenv(name)) return std::stoi(value);
+  }
+  return {};
+}
+
+class Agent {
+ public:
+  explicit Agent(const std::filesystem::path& folder)
+      : folder_(folder), orders_(read_orders(folder)), driver_(reach_driver()) {}
+
+  void serve() {
+    const Cpu cpu = this_cpu();
+    tell({{"token", orders_.at("token")},
+          {"rank", rank_from_launcher()},
+          {"host", this_host().name},
+          {"cpus", cpu.allowed},
+          {"cores", cpu.usable_cores()}});
+    const std::optional<std::string> seat = next_line();
+    if (!seat || seat->empty()) return;
+    start_worker(json::parse(*seat));
+    while (const std::optional<std::string> request = next_line()) {
+      // All ranks are well, so they can end MPI together.
+      if (request->empty()) return worker_->finish(2);
+      relay(*request);
+    }
+  }
+
+ private:
+  static json read_orders(const std::filesystem::path& folder) {
+    std::ifstream file(folder / protocol::orders);
+    if (file) return json::parse(file);
+    throw std::runtime_error(this_host().name + " does not have the job folder " + folder.string() +
+                             "; set TMPDIR to a folder that all hosts share");
+  }
+
+  Channel reach_driver() const {
+    for (const json& address : orders_.at("addresses")) {
+      if (auto channel = connect_to(address, orders_.at("port"))) return std::move(*channel);
+    }
+    throw std::runtime_error(this_host().name + " cannot reach bench over TCP at any of " +
+                             orders_.at("addresses").dump());
+  }
+
+  void tell(const json& message) const {
+    driver_.write_line(message.dump(-1, ' ', false, json::error_handler_t::replace));
+  }
+
+  // Nothing once the driver is gone.
+  std::optional<std::string> next_line() {
+    while (!driver_.is_closed()) {
+      if (auto line = driver_.read_line(3600)) return line;
+    }
+    return std::nullopt;
+  }
+
+  // The command comes from the private folder, and never over the network.
+  void start_worker(const json& seat) {
+    Command command{.arguments = orders_.at("program"),
+                    .cpus = seat.at("cpus"),
+                    .allows_debugger = orders_.at("allows_debugger")};
+    for (const auto& [name, value] : orders_.at("variables").items()) {
+      command.environment[name] = value;
+    }
+    folder_ /= protocol::rank_folder(seat.at("rank"));
+    worker_.emplace(command, folder_);
+    collectives_.emplace(folder_ / protocol::collectives);
+  }
+
+  void relay(const std::string& request) {
+    worker_->send(request);
+    while (!driver_.is_closed()) {
+      Channel::await_any({&driver_, &worker_->replies()}, report_seconds);
+      const std::optional<Ending> ending = worker_->process().ending();
+      if (const auto reply = worker_->receive(0)) return pass_on(*reply);
+      if (ending) {
+        return tell({{"ended", ending->describe() + log_ending(folder_)},
+                     {"exit_code", ending->exit_code}});
+      }
+      tell({{"collectives", collectives_->value()}});
+      driver_.read_line(0);
+    }
+  }
+
+  void pass_on(const std::string& reply) {
+    json message{{"reply", reply}};
+    if (!std::exchange(has_replied_, true)) {
+      message["process"] = worker_->process().id();
+      message["loaded_files"] = worker_->process().loaded_files();
+    }
+    tell(message);
+  }
+
+  std::filesystem::path folder_;
+  json orders_;
+  Channel driver_;
+  std::optional<WorkerProcess> worker_;
+  std::optional<SharedCounter> collectives_;
+  bool has_replied_ = false;
+};
+
+}  // namespace
+}  // namespace trainbench
+
+int main(int count, char** arguments) {
+  // A worker's death must cut the wait short, to be reported before the launcher ends the job.
+  struct sigaction wake{};
+  wake.sa_handler = [](int /*signal*/) {};
+  wake.sa_flags = SA_RESTART | SA_NOCLDSTOP;
+  sigaction(SIGCHLD, &wake, nullptr);
+  try {
+    if (count != 2) throw std::runtime_error("bench starts this program; see its --ranks");
+    trainbench::Agent(arguments[1]).serve();
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << trainbench::protocol::agent_prefix + std::string(error.what()) + '\n';
+    return 2;
+  }
+}
