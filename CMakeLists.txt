@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(trainbench VERSION 0.1.0 LANGUAGES CXX)
+project(trainbench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Benchmarks of neural-network training on CPUs and GPUs")
 
 set(BENCH_CUSTOM_FLAGS "" CACHE STRING "Compiler flags of eigen-custom, such as -march=native")
 option(CMAKE_UNITY_BUILD "Compile sources in batches, which is several times faster" ON)
@@ -18,6 +19,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Embed)
+include(Install)
 include(Targets)
 include(Workers)
 
@@ -40,3 +42,6 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+trainbench_install()
+include(Package)
