@@ -1,6 +1,7 @@
 // What only the host device can show: memory, waits, transfers and the choice of algorithms.
 
 #include <gmock/gmock.h>
+#include <sanitizer/common_interface_defs.h>
 
 #include "kernels/cuda/plans/algorithm_choice.h"
 #include "kernels/cuda/plans/buffer.h"
@@ -34,6 +35,8 @@ std::string plan_error(Device& device, const std::string& text) {
 }
 
 TEST(CudaHostDeviceDeathTest, CatchesAKernelThatOverrunsAndAHostThatPeeks) {
+  // These reports are wanted, so they must not go where ASAN_OPTIONS collects the others.
+  __sanitizer_set_report_path("stderr");
   HostDevice device(false);
   const Buffer<> buffer(device, 5);
   EXPECT_DEATH(std::cout << *buffer.data(), "AddressSanitizer");
