@@ -20,6 +20,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Embed)
 include(Install)
+include(Sanitize)
 include(Targets)
 include(Workers)
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the other scripts: installs dependencies, configures and builds.
 #
-#   BENCH_PRESET        conda or system; default: conda if micromamba, mamba or conda is on the PATH
+#   BENCH_PRESET        conda, system or sanitize; default: conda if a conda tool is on the PATH
 #   BENCH_CONDA_PREFIX  the conda environment; default .deps/conda
 #   BENCH_BUILD_DIR     default build/<preset>
 #   BENCH_CMAKE_ARGS    more arguments for CMake, split at spaces
@@ -13,10 +13,11 @@ conda_tool=$(type -P micromamba || type -P mamba || type -P conda || true)
 preset=${BENCH_PRESET:-$([[ -n $conda_tool ]] && echo conda || echo system)}
 build_dir=$(realpath -m "${BENCH_BUILD_DIR:-$root/build/$preset}")
 export BENCH_CONDA_PREFIX=${BENCH_CONDA_PREFIX:-$root/.deps/conda}
+[[ $preset != sanitize ]] || BENCH_CUDA=${BENCH_CUDA:-off}
 
 debian_packages=(g++ cmake ninja-build libbenchmark-dev nlohmann-json3-dev libcli11-dev libfmt-dev
   libboost-dev libcpu-features-dev libeigen3-dev libdnnl-dev libhwy-dev libgtest-dev libgmock-dev
-  librapidcheck-dev libyaml-cpp-dev)
+  librapidcheck-dev libyaml-cpp-dev mpich libmpich-dev)
 
 say() { echo "trainbench: $*" >&2; }
 
@@ -36,7 +37,7 @@ quietly() {
 
 # conda_environment FILE PREFIX: makes the environment, or makes it anew if FILE has changed.
 conda_environment() {
-  local file=$1 prefix=$2
+  local file=$1 prefix=$2 packages
   cmp -s "$file" "$prefix/.made-from" && return
   [[ -n $conda_tool ]] || fail "${file#"$root"/} needs micromamba, mamba or conda on the PATH"
   if [[ -e $prefix ]]; then
@@ -48,8 +49,10 @@ conda_environment() {
   if [[ ${conda_tool##*/} == micromamba ]]; then
     quietly "$conda_tool" create --yes --prefix "$prefix" --file "$file"
   else
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-      quietly "$conda_tool" env create --prefix "$prefix" --file "$file"
+    # Given the file, conda 26 asks for a channel named nodefaults, which a mirror does not have.
+    mapfile -t packages < <(sed -n 's/ *#.*//; /^dependencies:/,$s/^ *- //p' "$file")
+    quietly "$conda_tool" create --yes --prefix "$prefix" --override-channels \
+      --channel conda-forge "${packages[@]}"
   fi
   cp "$file" "$prefix/.made-from"
 }
@@ -64,7 +67,8 @@ debian_install() {
   done
   ((${#missing[@]})) || return 0
   if ((EUID)); then
-    type -P sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    type -P sudo >/dev/null || fail "there is no sudo; as root, run:" \
+      "apt-get update && apt-get install --no-install-recommends ${missing[*]}"
     as_root=(sudo)
   fi
   say "installing with apt-get: ${missing[*]}"
@@ -90,11 +94,11 @@ install_dependencies() {
       conda_environment "$root/environment.yml" "$BENCH_CONDA_PREFIX"
       tools=$BENCH_CONDA_PREFIX/bin/
       ;;
-    system)
+    system | sanitize)
       debian_install "${debian_packages[@]}"
       tools=
       ;;
-    *) fail "BENCH_PRESET is '$preset'; use conda or system" ;;
+    *) fail "BENCH_PRESET is '$preset'; use conda, system or sanitize" ;;
   esac
   choose_cuda
 }
