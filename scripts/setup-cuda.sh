@@ -37,7 +37,8 @@ cuda_packages() {
   [[ $most == *.* ]] || most=$major.99
   if has_old_gpu; then cudnn='libcudnn-dev<9.11'; fi
   printf '%s\n' 'name: trainbench-cuda' 'channels: [conda-forge, nodefaults]' 'dependencies:'
-  printf '  - %s\n' "cuda-version>=$major,<=$most" cuda-nvcc cuda-cudart-dev libcublas-dev "$cudnn"
+  printf '  - %s\n' "cuda-version>=$major,<=$most" cuda-nvcc cuda-cudart-dev libcublas-dev nccl \
+    "$cudnn"
 }
 
 # install_cuda VERSION PREFIX

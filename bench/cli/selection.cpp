@@ -70,6 +70,10 @@ void CaseSelection::record_in(Run& run, const std::string& default_suite) {
                                  counted(std::ssize(skipped()), "line"),
                                  skipped_line_text(skipped().at(0))));
   }
+  // Now, since starting a framework or MPI takes seconds.
+  for (const Task& task : tasks()) {
+    if (task.named) refuse_if_named(task, why_too_large(task.one, 1));
+  }
   run.skipped = skipped();
   std::ranges::copy(notes(), std::back_inserter(run.findings));
   if (skipped().empty()) return;

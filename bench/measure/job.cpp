@@ -7,6 +7,7 @@
 #include "bench/system/limits.h"
 #include "reports/run_json.h"
 #include "reports/words.h"
+#include "workloads/input_error.h"
 #include "workloads/tensor_file.h"
 #include "workloads/vector_file.h"
 
@@ -43,6 +44,11 @@ std::string why_too_large(const Case& one, std::size_t workers) {
         bytes_text(each), bytes_text(memory.process_bytes));
   }
   return "";
+}
+
+void refuse_if_named(const Task& task, const std::string& reason) {
+  if (!task.named || reason.empty()) return;
+  throw InputError(fmt::format("--case {}: {}", spell(task.one), reason));
 }
 
 }  // namespace trainbench

@@ -39,4 +39,7 @@ class Job {
 // Why the case does not fit in memory beside this many worker processes; empty if it does.
 std::string why_too_large(const Case& one, std::size_t workers);
 
+// Throws InputError if the task was named and there is a reason; others become skipped rows.
+void refuse_if_named(const Task& task, const std::string& reason);
+
 }  // namespace trainbench

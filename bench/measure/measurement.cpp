@@ -81,11 +81,6 @@ class Measurement {
     return why_too_large(one, processes);
   }
 
-  static void refuse_if_named(const Task& task, const std::string& reason) {
-    if (!task.named || reason.empty()) return;
-    throw InputError(fmt::format("--case {}: {}", spell(task.one), reason));
-  }
-
   void weigh(const Task& task) {
     for (const FormationGroup& group : groups_) {
       for (const Formation formation : group) {
