@@ -12,6 +12,7 @@ struct RankPlace {
   int rank = 0;
   int count = 1;
   int local_rank = 0;  // among the ranks of its host
+  int local_count = 1;
 };
 
 // The processes that work on a case together. All of them must make the same calls in one order.

@@ -2,7 +2,9 @@
 
 // The words that stand for enumerations in every format.
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "reports/run.h"
@@ -31,6 +33,13 @@ concept Named = requires(Enum value) { names_of(value); };
 template <Named Enum>
 constexpr std::string_view name_of(Enum value) {
   return names_of(value)[static_cast<std::size_t>(value)];
+}
+
+template <Named Enum>
+std::optional<Enum> from_name(std::string_view name) {
+  const auto names = names_of(Enum{});
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? std::nullopt : std::optional(Enum(found - names.begin()));
 }
 
 }  // namespace trainbench

@@ -11,6 +11,7 @@
 
 #include "reports/advice.h"
 #include "reports/finding.h"
+#include "reports/skipped_line.h"
 #include "reports/statistics.h"
 #include "reports/totals.h"
 #include "reports/training.h"

@@ -17,10 +17,9 @@ class FieldReader {
   template <class Value>
   static void convert(const Json& json, Value& value) {
     if constexpr (Named<Value>) {
-      const auto names = names_of(value);
-      const auto found = std::ranges::find(names, json.get<std::string>());
-      if (found == names.end()) throw RunFileError("unknown value " + json.dump());
-      value = static_cast<Value>(found - names.begin());
+      const std::optional<Value> named = from_name<Value>(json.get<std::string>());
+      if (!named) throw RunFileError("unknown value " + json.dump());
+      value = *named;
     } else if constexpr (requires { value.has_value(); }) {
       convert(json, value.emplace());
     } else if constexpr (std::is_constructible_v<Json, Value>) {

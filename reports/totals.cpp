@@ -1,13 +1,10 @@
 #include "reports/totals.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "reports/comparison.h"
-#include "reports/words.h"
 
 namespace trainbench {
 namespace {
@@ -121,13 +118,6 @@ std::vector<Total> weighted_totals(const std::vector<Result>& results) {
   std::vector<Total> totals;
   for (const ModelRows& model : models) add_model_totals(model, totals);
   return totals;
-}
-
-std::string skipped_line_text(const SkippedLine& skipped) {
-  std::string text = fmt::format("{}:{}: {}", skipped.file, skipped.line, skipped.reason);
-  if (!skipped.time_share) return text;
-  return text + fmt::format("; {}, {:.1f}% of the logged time", counted(skipped.calls, "call"),
-                            100 * *skipped.time_share);
 }
 
 }  // namespace trainbench

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a model's cases add up to, and what of its shape files no case stands for.
+// What a model's cases add up to.
 
 #include <cstdint>
 #include <optional>
@@ -40,17 +40,5 @@ struct Total {
 
 // One for each thread count and each back end that timed a case.
 std::vector<Total> weighted_totals(const std::vector<Result>& results);
-
-// Work in a shape file that no case can express.
-struct SkippedLine {
-  std::string file;
-  std::int64_t line = 0;
-  std::string reason;
-  std::int64_t calls = 1;
-  std::optional<double> time_share;  // of a log's time, from 0 to 1
-};
-
-// "model.log:12: a recurrent layer; 40 calls, 31.0% of the logged time"
-std::string skipped_line_text(const SkippedLine& skipped);
 
 }  // namespace trainbench

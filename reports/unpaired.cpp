@@ -76,24 +76,24 @@ Estimate with_drift(const UnpairedRatio& ratio, double allowance) {
           std::exp(ratio.log_speedup + reach)};
 }
 
-void refuse_other_revision(const RowPair& pair) {
-  if (pair.baseline == nullptr || pair.candidate == nullptr ||
-      pair.baseline->revision == pair.candidate->revision) {
-    return;
-  }
+}  // namespace
+
+void require_one_revision(const std::string& case_name, int baseline, int candidate) {
+  if (baseline == candidate) return;
   throw RunFileError(fmt::format(
       "{} has workload revision {} in the baseline and {} in the candidate, so the two did "
       "different work; time both with one version",
-      pair.baseline->key.case_name, pair.baseline->revision, pair.candidate->revision));
+      case_name, baseline, candidate));
 }
-
-}  // namespace
 
 void compare_runs(const Run& baseline, const Run& candidate, double drift, Run& out) {
   std::map<std::tuple<std::string, int, int>, std::vector<UnpairedRatio>> series;
   std::vector<RowPair> timed;
   for (const RowPair& pair : match_rows(baseline, candidate)) {
-    refuse_other_revision(pair);
+    if (pair.baseline != nullptr && pair.candidate != nullptr) {
+      require_one_revision(pair.baseline->key.case_name, pair.baseline->revision,
+                           pair.candidate->revision);
+    }
     const Result& row = pair.baseline != nullptr ? *pair.baseline : *pair.candidate;
     Comparison& comparison =
         out.comparisons.emplace_back(Comparison{row.key, row.backend, row.backend});

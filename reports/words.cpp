@@ -26,6 +26,8 @@ std::string duration_text(double seconds) {
                             : figure(seconds / 3600) + " h";
 }
 
+std::string share_text(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
+
 std::string bytes_text(double bytes) {
   return bytes < 0x1p30 ? figure(bytes / 0x1p20) + " MiB" : figure(bytes / 0x1p30) + " GiB";
 }

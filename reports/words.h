@@ -15,6 +15,8 @@ inline constexpr std::size_t table_columns = 100;
 std::string figure(double value);
 // "412 us", "1.25 s"
 std::string duration_text(double seconds);
+// "77%"
+std::string share_text(double fraction);
 // "1.5 GiB"
 std::string bytes_text(double bytes);
 // "120,000"

@@ -45,7 +45,7 @@ Case starting_point(std::string_view workload, std::string_view preset) {
 
 std::vector<Field> case_fields(Case& one) {
   std::vector<Field> fields = std::visit([](auto& it) { return it.fields(); }, one.problem);
-  fields.push_back(choice_field("math", one.math, {"f32", "tf32", "bf16"}));
+  fields.push_back(choice_field("math", one.math, {math_names.begin(), math_names.end()}));
   fields.push_back(choice_field("data", one.data, {"resident", "host"}));
   return fields;
 }

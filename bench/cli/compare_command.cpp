@@ -5,6 +5,7 @@
 
 #include "bench/cli/commands.h"
 #include "bench/cli/exit_code.h"
+#include "bench/cli/outcome.h"
 #include "bench/cli/rank_selection.h"
 #include "bench/cli/selection.h"
 #include "bench/cli/session.h"
@@ -146,7 +147,10 @@ int compare_mixed(const Sides& sides, CaseSelection& cases, const RankSelection&
   std::set<Formation> formations;
   for (const Result& row : saved.results) {
     formations.insert({row.key.threads, row.key.ranks});
-    cases.add({.one = parse_case(row.key.case_name), .name = row.name});
+    const Case one = parse_case(row.key.case_name);
+    require_one_revision(row.key.case_name, baseline_is_saved ? row.revision : revision(one),
+                         baseline_is_saved ? revision(one) : row.revision);
+    cases.add({.one = one, .name = row.name});
     settings.cold_cache |= row.key.cache == "cold";
     if (row.key.scaling == "weak") settings.scaling = Scaling::weak;
   }

@@ -8,7 +8,7 @@
 #include "bench/cli/commands.h"
 #include "bench/cli/exit_code.h"
 #include "bench/cli/selection.h"
-#include "bench/cli/session.h"
+#include "bench/cli/settings_options.h"
 #include "bench/doctor/explain/explain.h"
 #include "bench/doctor/facts_file.h"
 #include "bench/doctor/live/contender_facts.h"

@@ -1,11 +1,13 @@
 #include "bench/cli/invocation.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bench/measure/preflight.h"
 #include "bench/system/files.h"
 #include "reports/differences.h"
 #include "reports/run_json.h"
+#include "reports/words.h"
 #include "workloads/input_error.h"
 #include "workloads/text.h"
 
@@ -31,6 +33,20 @@ std::vector<std::string> format_arguments(const std::vector<std::string>& argume
     if (name == "--format") kept.insert(kept.end(), first, word + 1);
   }
   return kept;
+}
+
+// Who can run in each formation. One that joined midway would be paired with the wrong rounds.
+std::string entrants_text(const std::vector<Contender>& contenders, const Settings& settings) {
+  std::vector<std::string> formations;
+  for (const auto [threads, ranks] : settings.formations()) {
+    std::vector<std::string> labels;
+    for (const Contender& one : contenders) {
+      if (one.fitness_on(ranks).status == Status::ok) labels.push_back(valid_utf8(one.label));
+    }
+    formations.push_back(
+        fmt::format("[{}] on {}", fmt::join(labels, ", "), formation_text(threads, ranks)));
+  }
+  return fmt::to_string(fmt::join(formations, " and "));
 }
 
 [[noreturn]] void refuse_change(const std::string& change) {
@@ -80,21 +96,21 @@ Invocation resumed_invocation(const std::filesystem::path& folder,
   return again;
 }
 
-void record_or_require_environment(Journal& journal, const Run& now) {
+void record_or_require_environment(Journal& journal, const Run& now,
+                                   const std::vector<Contender>& contenders,
+                                   const Settings& settings) {
+  const std::string entrants = entrants_text(contenders, settings);
   const std::vector<Json> recorded = journal.take(environment_topic);
-  if (recorded.empty()) return journal.add(environment_topic, run_json(now));
-  const Run earlier = run_from_json(recorded[0]);
-  for (const auto& [subject, before, after] : run_differences(earlier, now)) {
+  if (recorded.empty()) {
+    return journal.add(environment_topic, {{"entrants", entrants}, {"run", run_json(now)}});
+  }
+  for (const auto& [subject, before, after] :
+       run_differences(run_from_json(recorded[0].at("run")), now)) {
     refuse_change(fmt::format("{} was '{}' and is now '{}'", subject, before, after));
   }
-  if (earlier.backends.size() != now.backends.size()) refuse_change("the back ends are others");
-  for (std::size_t i = 0; i < now.backends.size(); ++i) {
-    const BackendRecord& backend = now.backends[i];
-    if (backend.unavailable.empty() == earlier.backends[i].unavailable.empty()) continue;
-    refuse_change(backend.name + (backend.unavailable.empty()
-                                      ? " could not run then"
-                                      : " cannot run now (" + backend.unavailable + ')'));
-  }
+  const std::string earlier = recorded[0].at("entrants");
+  if (earlier != entrants)
+    refuse_change(fmt::format("it began with {}, and would go on with {}", earlier, entrants));
 }
 
 }  // namespace trainbench

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/tokenizer.hpp>
 #include <span>
 
 #include "bench/measure/ranks/agents.h"
 #include "bench/measure/ranks/host_file.h"
+#include "bench/measure/reproduce.h"
 #include "bench/measure/worker.h"
 #include "bench/system/files.h"
 #include "bench/system/host.h"
@@ -20,26 +20,12 @@
 namespace trainbench {
 namespace {
 
-// Quotes and backslashes keep words together. Nothing is expanded, and no shell is involved.
-std::vector<std::string> launcher_words(const std::string& line) {
-  std::vector<std::string> words;
-  try {
-    const boost::escaped_list_separator<char> rules("\\", " \t", "\"'");
-    for (const std::string& word : boost::tokenizer(line, rules)) {
-      if (!word.empty()) words.push_back(word);
-    }
-  } catch (const boost::escaped_list_error& error) {
-    throw InputError(error.what());
-  }
-  if (words.empty()) throw InputError("expected a command, such as 'srun --overlap'");
-  return words;
-}
-
 // What a launcher gives its ranks can only be asked of it.
 std::vector<Allotment> allotments_of(int ranks, const Contender& contender, const Cpu& cpu,
                                      const Settings& settings) {
   if (!settings.launch.may_leave_host()) {
-    return std::vector(ranks, Allotment{this_host().name, cpu.allowed, cpu.usable_cores()});
+    return std::vector(ranks,
+                       Allotment{this_host().name, cpu.allowed, cpu.usable_cores(), cpu.name});
   }
   try {
     const DeferredInterrupts deferred;
@@ -53,6 +39,18 @@ std::vector<Allotment> allotments_of(int ranks, const Contender& contender, cons
   }
 }
 
+void warn_of_other_cpu(const std::vector<Allotment>& ranks, const Cpu& cpu, Run& run) {
+  const auto other =
+      std::ranges::find_if(ranks, [&](const Allotment& one) { return one.cpu_name != cpu.name; });
+  if (other == ranks.end()) return;
+  run.findings.push_back(
+      {"ranks-on-other-cpu", Severity::warning,
+       fmt::format(
+           "{} has {}, but back ends are chosen for, and the run is filed under, this host's {}",
+           other->host, other->cpu_name, cpu.name),
+       "start bench on one of the nodes"});
+}
+
 }  // namespace
 
 RankSelection::RankSelection(Options& options, Settings& settings, Purpose purpose)
@@ -63,9 +61,13 @@ RankSelection::RankSelection(Options& options, Settings& settings, Purpose purpo
                 [&settings](const std::string& text) {
                   settings.scaling = Scaling(choice_index(lower_case(text), {"strong", "weak"}));
                 });
-  options.value(
-      "--launcher", "COMMAND", "What starts the ranks, such as 'srun --overlap' (default: mpiexec)",
-      [&settings](const std::string& line) { settings.launch.launcher = launcher_words(line); });
+  options.value("--launcher", "COMMAND",
+                "What starts the ranks, such as 'srun --overlap' (default: mpiexec)",
+                [&settings](const std::string& line) {
+                  settings.launch.launcher = shell_words(line);
+                  if (settings.launch.launcher.empty())
+                    throw InputError("expected a command, such as 'srun --overlap'");
+                });
   options.value("--hostfile", "FILE", "The hosts of the ranks; they must share TMPDIR",
                 [&settings, &options](const std::string& file) {
                   settings.launch.host_file = file;
@@ -105,10 +107,17 @@ void RankSelection::declare_debugging(Options& options) {
   });
 }
 
+void RankSelection::refuse_remote_cold_cache() const {
+  if (settings_.cold_cache && settings_.launch.may_leave_host()) {
+    throw InputError("--cache cold empties this host's caches only; leave out the launcher");
+  }
+}
+
 void RankSelection::settle_like(const std::set<Formation>& saved,
                                 const std::vector<Contender>& contenders, const Cpu& cpu,
                                 Run& run) const {
   if (!counts_.empty() || !settings_.threads.empty()) return settle(contenders, cpu, run);
+  refuse_remote_cold_cache();
   for (const Formation formation : saved) {
     if (formation.ranks == 1) settings_.threads.push_back(formation.threads);
     if (formation.ranks > 1) settings_.spread.push_back(formation);
@@ -122,9 +131,7 @@ void RankSelection::settle(const std::vector<Contender>& contenders, const Cpu& 
                             "workers are neither suspended nor renewed, so times mean little",
                             "leave out --wait-for-debugger to measure"});
   }
-  if (settings_.cold_cache && settings_.launch.may_leave_host()) {
-    throw InputError("--cache cold empties this host's caches only; leave out the launcher");
-  }
+  refuse_remote_cold_cache();
   std::vector<int> counts = counts_.empty() ? std::vector{1} : counts_;
   if (counts == std::vector{1} && !settings_.launch.may_leave_host()) return;
   std::ranges::sort(counts);
@@ -132,6 +139,7 @@ void RankSelection::settle(const std::vector<Contender>& contenders, const Cpu& 
   for (const int ranks : counts) {
     allotments[ranks] = allotments_of(ranks, contenders.at(0), cpu, settings_);
   }
+  warn_of_other_cpu(allotments[counts.back()], cpu, run);
 
   const bool chooses_threads = settings_.threads.empty();
   const std::vector<int> threads =

@@ -25,6 +25,7 @@ class RankSelection {
 
  private:
   void declare_debugging(Options& options);
+  void refuse_remote_cold_cache() const;
 
   Settings& settings_;
   Purpose purpose_;

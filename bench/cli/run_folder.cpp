@@ -27,8 +27,7 @@ RunFolder::RunFolder(Invocation& resumed)
     : path_(resumed.folder), journal_(std::move(resumed.journal)), holds_run_(true) {}
 
 RunFolder::~RunFolder() {
-  // The first two entries only describe the command and the machine.
-  if (holds_run_ || (journal_ && journal_->entries_added() > 2)) return;
+  if (holds_run_ || (journal_ && journal_->has_new_results())) return;
   std::error_code ignored;
   if (journal_) remove(path_ / journal_file, ignored);
   remove(path_ / "results.csv", ignored);
@@ -63,7 +62,10 @@ void RunFolder::save(const Run& run) {
   holds_run_ = true;
   write_atomically(path_ / "results.csv", render("csv", {&run, 1}));
   write_atomically(path_ / "report.html", render("html", {&run, 1}));
-  if (!run.partial) remove(path_ / journal_file);
+  if (run.partial || !journal_) return;
+  flush_to_disk(path_ / "run.json");
+  flush_to_disk(path_);
+  remove(path_ / journal_file);
 }
 
 }  // namespace trainbench

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <iostream>
 #include <random>
-#include <set>
 
-#include "bench/cli/exit_code.h"
 #include "bench/cli/labels.h"
+#include "bench/cli/outcome.h"
+#include "bench/cli/settings_options.h"
 #include "bench/cli/version.h"
 #include "bench/doctor/live/examination.h"
 #include "bench/measure/preflight.h"
@@ -33,60 +33,7 @@ Finding company_warning() {
           "run one at a time"};
 }
 
-int exit_code_of(const Run& run, const std::vector<Contender>& contenders,
-                 const Settings& settings) {
-  int code = exit_code_of_rows(run);
-  std::set<int> rank_counts{1};
-  for (const Formation formation : settings.spread) rank_counts.insert(formation.ranks);
-  for (const int ranks : rank_counts) {
-    const auto runs = [ranks](const Contender& one) {
-      return one.fitness_on(ranks).status == Status::ok;
-    };
-    const bool none_runs = std::ranges::none_of(contenders, runs);
-    for (const Contender& contender : contenders) {
-      const bool was_said = ranks > 1 && contender.status != Status::ok;
-      if (runs(contender) || was_said || !(contender.named || none_runs)) continue;
-      std::cerr << wrapped("bench: ", fmt::format("{} cannot run here{}: {}", contender.label,
-                                                  ranks > 1 ? " on " + counted(ranks, "rank") : "",
-                                                  contender.fitness_on(ranks).reason));
-      code = exit_code::cannot_run;
-    }
-  }
-  return code;
-}
-
 }  // namespace
-
-int exit_code_of_rows(const Run& run) {
-  int code = exit_code::done;
-  for (const auto* rows : {&run.results, &run.stand_ins}) {
-    for (const Result& row : *rows) {
-      if (row.status == Status::wrong || row.status == Status::failed) code = exit_code::bad_row;
-    }
-  }
-  return code;
-}
-
-void declare_settings(Options& options, Settings& settings) {
-  options.value("--threads", "LIST",
-                "At most this many threads, such as 1,4 (default: usable cores)",
-                [&settings](const std::string& list) {
-                  constexpr int max_threads = 1024;
-                  read_counts(list, max_threads, settings.threads);
-                });
-  options.value(
-      "--seed", "N", "The seed of the inputs (default: 0)",
-      [&settings](const std::string& text) { settings.seed = read_size(text, 0, INT64_MAX); });
-  options.value("--device", "N", "The GPU to use (default: 0)",
-                [&settings](const std::string& text) {
-                  settings.device = static_cast<int>(read_size(text, 0, 1023));
-                });
-  options.value("--timeout", "SECONDS",
-                "The limit on one worker reply (default: 60, more if large)",
-                [&settings](const std::string& text) {
-                  settings.timeout_seconds = read_real(text, 0.001, 1e6);
-                });
-}
 
 Session::Session(const std::string& kind, Options& options) : invocation_(options.invocation()) {
   const std::tm now = fmt::gmtime(std::time(nullptr));
@@ -140,16 +87,18 @@ int Session::conduct(std::vector<Contender>& contenders, const std::function<voi
   if (folder) settings.journal = &folder->journal();
   if (folder && invocation_.folder.empty()) record_beginning(*settings.journal, invocation_, run);
 
-  std::exception_ptr cut_short;
   show_findings();  // those about the choice of cases
-  try {
+  const std::exception_ptr cut_short = until_cut_short([&] {
     check_environment(contenders);
-    if (folder) tie_to_journal();
+    if (folder) tie_to_journal(contenders);
     work();
-  } catch (const Interrupted&) {
-    cut_short = std::current_exception();
-  } catch (const std::system_error&) {
-    cut_short = std::current_exception();
+  });
+  if (const auto topic = folder ? settings.journal->untaken_topic() : std::nullopt;
+      topic && !cut_short) {
+    throw InputError(
+        fmt::format("--resume: {} has times, but cannot go on now, as when less memory is free; "
+                    "the run is left as it was",
+                    *topic));
   }
   run.partial = cut_short != nullptr;
   conclude();
@@ -168,8 +117,8 @@ void Session::check_environment(std::vector<Contender>& contenders) {
   findings_shown_ = std::ssize(run.findings);
 }
 
-void Session::tie_to_journal() {
-  record_or_require_environment(*settings.journal, run);
+void Session::tie_to_journal(const std::vector<Contender>& contenders) {
+  record_or_require_environment(*settings.journal, run, contenders, settings);
   if (invocation_.folder.empty()) return;
   run.findings.push_back({"resumed", Severity::note, "the run was interrupted and resumed"});
   if (!settings.journal->take(company_topic).empty()) run.findings.push_back(company_warning());
@@ -207,7 +156,7 @@ void Session::publish() {
 // A resumed run that is cut short before it has taken up all of the journal knows less than the
 // partial run that is saved already.
 bool Session::would_lose_times() const {
-  return run.partial && settings.journal != nullptr && settings.journal->has_untaken() &&
+  return run.partial && settings.journal != nullptr && settings.journal->untaken_topic() &&
          exists(folder->path() / "run.json");
 }
 

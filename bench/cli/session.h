@@ -13,9 +13,6 @@
 
 namespace trainbench {
 
-// --threads, --seed, --device and --timeout.
-void declare_settings(Options& options, Settings& settings);
-
 // What the commands that start workers share: their options, the checks before the work, and the
 // saving and printing after it.
 class Session {
@@ -46,7 +43,7 @@ class Session {
  private:
   void claim_folder();
   void check_environment(std::vector<Contender>& contenders);
-  void tie_to_journal();
+  void tie_to_journal(const std::vector<Contender>& contenders);
   void look_for_company();
   bool would_lose_times() const;
   void show_findings();  // those not shown yet
@@ -58,8 +55,5 @@ class Session {
   std::string format_;
   std::ptrdiff_t findings_shown_ = 0;
 };
-
-// Whether a row is wrong or failed.
-int exit_code_of_rows(const Run& run);
 
 }  // namespace trainbench

@@ -46,10 +46,6 @@ std::string plain_text(std::string_view text) {
   return plain;
 }
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 std::string folder_of(const std::string& path) { return path.substr(0, path.find_last_of("/\\")); }
 
 }  // namespace trainbench::doctor

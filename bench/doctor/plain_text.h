@@ -3,14 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "workloads/text.h"
+
 namespace trainbench::doctor {
 
 // The text as a terminal would show it: without colour codes, control characters or a byte-order
 // mark, with "\n" for every line ending and a space for a tab or a no-break space. Dropping NUL
 // also makes the ASCII of a UTF-16 file readable, which is what PowerShell's `>` writes.
 std::string plain_text(std::string_view text);
-
-bool contains(std::string_view text, std::string_view part);
 
 // The folder of a path of any operating system.
 std::string folder_of(const std::string& path);

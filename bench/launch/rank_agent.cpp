@@ -38,6 +38,7 @@ class Agent {
     tell({{"token", orders_.at("token")},
           {"rank", rank_from_launcher()},
           {"host", this_host().name},
+          {"cpu", cpu.name},
           {"cpus", cpu.allowed},
           {"cores", cpu.usable_cores()}});
     const std::optional<std::string> seat = next_line();
@@ -86,6 +87,8 @@ class Agent {
     for (const auto& [name, value] : orders_.at("variables").items()) {
       command.environment[name] = value;
     }
+    // The run records these, and not every launcher forwards them. One that it set itself stays.
+    command.environment.merge(orders_.at("inherited").get<Environment>());
     folder_ /= protocol::rank_folder(seat.at("rank"));
     worker_.emplace(command, folder_);
     collectives_.emplace(folder_ / protocol::collectives);

@@ -4,10 +4,10 @@
 
 namespace trainbench {
 
-const Job& BatchEntry::job_for(const Task& asked, const Case& one, int threads, Arena& arena) {
+const Job& BatchEntry::job_for(const Task& asked, const Case& one, Arena& arena) {
   const auto found = std::ranges::find(jobs, one, &Job::one);
   if (found != jobs.end()) return *found;
-  return jobs.emplace_back(asked, one, threads, arena.settings, arena.new_folder("job"));
+  return jobs.emplace_back(asked, one, arena.settings, arena.new_folder("job"));
 }
 
 const Division* BatchEntry::find(Formation formation) const {

@@ -16,7 +16,7 @@ struct BatchEntry {
   std::map<Formation, std::string> refusals;  // why there is no division
 
   // Formations that compute the same case share its job. Throws InputError.
-  const Job& job_for(const Task& asked, const Case& one, int threads, Arena& arena);
+  const Job& job_for(const Task& asked, const Case& one, Arena& arena);
   const Division* find(Formation formation) const;
 };
 

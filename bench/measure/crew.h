@@ -45,12 +45,6 @@ class Crew {
   bool has_replied_ = false;
 };
 
-// The variables that a contender's worker is given, beyond those that it inherits.
-Environment worker_variables(const Contender& contender, int threads, const Cpu& cpu);
-Environment inherited_environment();
-// Both together.
-Environment worker_environment(const Contender& contender, int threads, const Cpu& cpu);
-
 // `folder` must not exist yet. It gets the channels and the logs.
 std::unique_ptr<Crew> start_lone_crew(const Contender& contender, int threads, const Cpu& cpu,
                                       const Settings& settings,

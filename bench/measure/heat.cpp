@@ -119,7 +119,8 @@ void Heat::attempt(Lane& lane, Lineup& lineup, const Step& step) {
 }
 
 std::string Heat::journal_topic() const {
-  std::string topic = divisions_.at(0).lanes.at(0).job().task().vectors;
+  std::string topic = arena_.settings.journal->section;
+  topic += divisions_.at(0).lanes.at(0).job().task().vectors;
   for (const Division& division : divisions_) topic += series_name(division.lanes[0].row().key, "");
   return topic;
 }
@@ -129,7 +130,8 @@ void Heat::end_generation(double seconds) {
   seconds_ += seconds;
   Json news{{"seconds", seconds}, {"divisions", Json::array()}};
   for (Division& division : divisions_) news["divisions"].push_back(division.take_news());
-  if (arena_.settings.journal != nullptr) arena_.settings.journal->add(journal_topic(), news);
+  if (arena_.settings.journal != nullptr)
+    arena_.settings.journal->add_result(journal_topic(), news);
 }
 
 void Heat::replay(const Json& news) {

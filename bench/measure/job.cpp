@@ -13,7 +13,7 @@
 
 namespace trainbench {
 
-Job::Job(Task task, Case one, int threads, const Settings& settings, std::filesystem::path folder)
+Job::Job(Task task, Case one, const Settings& settings, std::filesystem::path folder)
     : task_(std::move(task)), one_(std::move(one)), folder_(std::move(folder)) {
   Trial trial = task_.vectors.empty() ? make_trial(one_, settings.seed)
                                       : read_vector_file(task_.vectors).trial;
@@ -24,7 +24,7 @@ Job::Job(Task task, Case one, int threads, const Settings& settings, std::filesy
                                                        {"case", spell(one_)},
                                                        {"workload", workload_name(one_)},
                                                        {"fields", spell_fields(one_)},
-                                                       {"threads", threads},
+                                                       {"threads", settings.most_threads()},
                                                        {"device", settings.device}}));
 }
 

@@ -22,7 +22,7 @@ class Job {
  public:
   // `one` is what the ranks compute for the task. Computes the reference. Throws InputError if the
   // case cannot be checked.
-  Job(Task task, Case one, int threads, const Settings& settings, std::filesystem::path folder);
+  Job(Task task, Case one, const Settings& settings, std::filesystem::path folder);
 
   const Task& task() const { return task_; }
   const Case& one() const { return one_; }

@@ -39,13 +39,21 @@ Journal::Journal(const std::filesystem::path& folder) : file_(hold_journal(folde
 }
 
 void Journal::add(const std::string& topic, const Json& entry) {
-  const Json line{{"topic", section + topic}, {"entry", entry}};
+  const Json line{{"topic", topic}, {"entry", entry}};
   file_.append(line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
-  ++entries_added_;
+}
+
+void Journal::add_result(const std::string& topic, const Json& entry) {
+  add(topic, entry);
+  has_new_results_ = true;
+}
+
+std::optional<std::string> Journal::untaken_topic() const {
+  return earlier_.empty() ? std::nullopt : std::optional(earlier_.begin()->first);
 }
 
 std::vector<Json> Journal::take(const std::string& topic) {
-  auto node = earlier_.extract(section + topic);
+  auto node = earlier_.extract(topic);
   return node ? std::move(node.mapped()) : std::vector<Json>();
 }
 

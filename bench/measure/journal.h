@@ -11,7 +11,8 @@
 namespace trainbench {
 
 // What an unfinished run has done so far, one JSON object a line, from which it can be resumed.
-// Every entry has a topic, such as one key's measurement. docs/results.md describes the file.
+// Every entry has a topic, such as one key's measurement. Only the build that wrote
+// it reads it.
 class Journal {
  public:
   // Reads what the folder's journal holds, if it has one, and goes on at its end. Throws
@@ -20,18 +21,21 @@ class Journal {
 
   // Throws std::system_error.
   void add(const std::string& topic, const Json& entry);
+  // The same, for what has cost time to measure.
+  void add_result(const std::string& topic, const Json& entry);
   // The entries that were there when it was opened, in order. Each is given out once.
   std::vector<Json> take(const std::string& topic);
-  bool has_untaken() const { return !earlier_.empty(); }
-  std::size_t entries_added() const { return entries_added_; }
+  // A topic that nothing has taken, if there is one.
+  std::optional<std::string> untaken_topic() const;
+  bool has_new_results() const { return has_new_results_; }
 
-  // Comes before each topic; for a command that measures the same keys more than once.
+  // Begins each heat's topic; for a command that measures the same keys more than once.
   std::string section;
 
  private:
   AppendFile file_;
   std::map<std::string, std::vector<Json>> earlier_;
-  std::size_t entries_added_ = 0;
+  bool has_new_results_ = false;
 };
 
 }  // namespace trainbench

@@ -113,9 +113,7 @@ void Lane::replay(const Json& news) {
   row_.kernel = news.at("kernel");
   row_.error = news.contains("error") ? std::optional<double>(news["error"]) : std::nullopt;
   if (news.contains("status")) {
-    const Status status = news["status"] == "skipped" ? Status::skipped
-                          : news["status"] == "wrong" ? Status::wrong
-                                                      : Status::failed;
+    const Status status = from_name<Status>(news["status"].get<std::string>()).value();
     give_up({status, news.at("reason")}, news.at("reproduce"));
     news_ = {};
     return;

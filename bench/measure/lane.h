@@ -19,7 +19,7 @@ class Lane {
   void plan(Worker& worker);
   // Warms up, and finds how many runs fill a round.
   void calibrate(Worker& worker, double round_seconds);
-  // From here on only a timed run can make the outputs right.
+  // From here on only a run of the last round can make the outputs right.
   void poison(Worker& worker);
   void time_round(Worker& worker, bool warm_up, bool evict);
   // Checks what the rounds left, and only then counts their samples.

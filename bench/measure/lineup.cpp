@@ -1,5 +1,7 @@
 #include "bench/measure/lineup.h"
 
+#include <fmt/format.h>
+
 #include "bench/measure/debugger.h"
 #include "reports/words.h"
 
@@ -15,6 +17,15 @@ void require_disk_space(const std::filesystem::path& folder) {
 }
 
 }  // namespace
+
+void Arena::name_if_kept(std::vector<Finding>& findings) {
+  if (settings.keep_jobs) folder.keep();
+  if (!folder.kept()) return;
+  findings.push_back(
+      {"jobs-kept", Severity::note,
+       fmt::format("inputs and worker logs are kept in {}", folder.path().string()),
+       "to run a job alone, as under a debugger, give its job-N folder to a worker"});
+}
 
 Lineup::~Lineup() { dismiss(true); }
 

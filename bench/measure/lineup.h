@@ -20,6 +20,8 @@ struct Arena {
   std::filesystem::path new_folder(const std::string& kind) {
     return folder.path() / (kind + '-' + std::to_string(++folders_made));
   }
+  // When the work is over: tells the user of a folder that stays.
+  void name_if_kept(std::vector<Finding>& findings);
 };
 
 // The workers that are alive.

@@ -1,5 +1,6 @@
 #include "bench/launch/worker_process.h"
 #include "bench/measure/crew.h"
+#include "bench/measure/environment.h"
 #include "bench/system/host.h"
 #include "bench/system/interrupt.h"
 #include "bench/system/stopwatch.h"

@@ -45,20 +45,13 @@ class Measurement {
   void measure_all(std::span<const Task> tasks) {
     for (const Task& task : tasks) weigh(task);
     std::cerr << long_run_notice(total_weight_, tasks.size(), schedule_.is_timed());
-    const int most_ranks =
-        std::ranges::max(arena_.settings.formations(), {}, &Formation::ranks).ranks;
     std::exception_ptr interruption;
     while (!tasks.empty()) {
       std::deque<BatchEntry> batch;
-      for (const Task& task : first_batch(tasks, most_ranks)) batch.push_back({&task});
+      for (const Task& task : first_batch(tasks, arena_.settings.most_ranks()))
+        batch.push_back({&task});
       tasks = tasks.subspan(batch.size());
-      try {
-        if (!interruption) measure_batch(batch);
-      } catch (const Interrupted&) {
-        interruption = std::current_exception();
-      } catch (const std::system_error&) {
-        interruption = std::current_exception();
-      }
+      if (!interruption) interruption = until_cut_short([&] { measure_batch(batch); });
       for (const BatchEntry& entry : batch) collect(entry);
     }
     finish();
@@ -73,9 +66,19 @@ class Measurement {
     throw InputError("the vector file has no inputs for so many ranks");
   }
 
-  std::string why_no_room(const Case& one, const FormationGroup& group) const {
+  bool can_spread(const Task& task, Formation formation) const {
+    try {
+      spread_case(task, formation);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  std::string why_no_room(const Task& task, const Case& one, const FormationGroup& group) const {
     std::size_t processes = 0;
     for (const Formation formation : group) {
+      if (!can_spread(task, formation)) continue;
       processes += live_count_ * (arena_.settings.launch.may_leave_host() ? 1 : formation.ranks);
     }
     return why_too_large(one, processes);
@@ -84,13 +87,9 @@ class Measurement {
   void weigh(const Task& task) {
     for (const FormationGroup& group : groups_) {
       for (const Formation formation : group) {
-        Case one;
-        try {
-          one = spread_case(task, formation);
-        } catch (const InputError&) {
-          continue;
-        }
-        const std::string no_room = why_no_room(one, group);
+        if (!can_spread(task, formation)) continue;
+        const Case one = spread_case(task, formation);
+        const std::string no_room = why_no_room(task, one, group);
         refuse_if_named(task, no_room);
         if (no_room.empty()) total_weight_ += estimate_.division_seconds(one, formation);
       }
@@ -104,16 +103,16 @@ class Measurement {
     bool is_feasible = false;
     try {
       Case one = spread_case(task, formation);
-      if (const std::string no_room = why_no_room(one, group); !no_room.empty()) {
+      if (const std::string no_room = why_no_room(task, one, group); !no_room.empty()) {
         throw InputError(no_room);
       }
       is_feasible = true;
-      const Job& job = entry.job_for(task, one, formation.threads, arena_);
+      const Job& job = entry.job_for(task, one, arena_);
       const Job* f32_job = nullptr;
       if (one.math != Math::f32 && schedule_.is_timed()) {
         Task in_f32 = task;
         in_f32.one.math = one.math = Math::f32;
-        f32_job = &entry.job_for(in_f32, one, formation.threads, arena_);
+        f32_job = &entry.job_for(in_f32, one, arena_);
       }
       Division division(contenders_, job, f32_job, formation, arena_.settings);
       if (!schedule_.is_timed() || !division.is_live()) return division;
@@ -121,7 +120,8 @@ class Measurement {
       if (schedule_.measures_bandwidth()) division.add_probe(memory_probe_, probe_job(), false);
       return division;
     } catch (const InputError& error) {
-      if (is_feasible) refuse_if_named(task, error.what());
+      // Later a refusal would cost the rows so far, so it becomes a row itself.
+      if (is_feasible && run_.results.empty()) refuse_if_named(task, error.what());
       entry.refusals[formation] = error.what();
       return std::nullopt;
     }
@@ -146,7 +146,7 @@ class Measurement {
   const Job& probe_job() {
     if (!probe_job_) {
       const Case any = parse_case("gemm:m=1,n=1,k=1");
-      probe_job_.emplace(Task{any}, any, 1, arena_.settings, arena_.new_folder("probe"));
+      probe_job_.emplace(Task{any}, any, arena_.settings, arena_.new_folder("probe"));
     }
     return *probe_job_;
   }
@@ -199,7 +199,7 @@ class Measurement {
         went_wrong |= !run_.results.emplace_back(final_row(lane, *division)).reproduce.empty();
       }
       for (const Lane& lane : division->stand_ins) {
-        run_.stand_ins.push_back(final_row(lane, *division));
+        went_wrong |= !run_.stand_ins.emplace_back(final_row(lane, *division)).reproduce.empty();
       }
     }
     if (went_wrong || arena_.settings.keep_jobs) return;
@@ -239,12 +239,7 @@ class Measurement {
     for (const Formation formation : arena_.settings.formations()) {
       run_.ceilings.push_back(ceilings_.ceiling(formation));
     }
-    if (arena_.settings.keep_jobs) arena_.folder.keep();
-    if (!arena_.folder.kept()) return;
-    run_.findings.push_back(
-        {"jobs-kept", Severity::note,
-         fmt::format("inputs and worker logs are kept in {}", arena_.folder.path().string()),
-         "to run a job alone, as under a debugger, give its job-N folder to a worker"});
+    arena_.name_if_kept(run_.findings);
   }
 
   const std::vector<Contender>& contenders_;

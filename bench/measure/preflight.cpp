@@ -7,6 +7,7 @@
 #include <boost/crc.hpp>
 #include <set>
 
+#include "bench/measure/environment.h"
 #include "bench/measure/ranks/launcher.h"
 #include "bench/measure/worker.h"
 #include "bench/system/files.h"

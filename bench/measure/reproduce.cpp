@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "workloads/input_error.h"
+
 namespace trainbench {
 namespace {
 
@@ -27,19 +29,30 @@ std::string shell_line(const std::vector<std::string>& words) {
   return line;
 }
 
-std::string reproducing_command(const Task& task, const Contender& contender, Formation formation,
-                                const Settings& settings, bool timed) {
-  std::vector<std::string> words{"bench", timed ? "run" : "verify"};
+std::vector<std::string> shell_words(const std::string& line) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char letter = line[at];
+    const bool separates = quote == 0 && std::isspace(static_cast<unsigned char>(letter)) != 0;
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (separates) continue;
+    if (letter == quote || (quote == 0 && (letter == '"' || letter == '\''))) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter == '\\' && quote != '\'' && at + 1 < line.size() ? line[++at] : letter;
+    }
+  }
+  if (quote != 0) throw InputError(fmt::format("a {} is not closed", quote));
+  return words;
+}
+
+void add_settings(std::vector<std::string>& words, Formation formation, const Settings& settings) {
   const auto add = [&](const char* option, const auto& value) {
     words.insert(words.end(), {option, fmt::format("{}", value)});
   };
-  add("--backend", contender.label);
-  if (task.vectors.empty()) {
-    add("--case", spell(task.one));
-    add("--seed", settings.seed);
-  } else {
-    add("--vectors", task.vectors.string());
-  }
   add("--threads", formation.threads);
   if (formation.ranks > 1) add("--ranks", formation.ranks);
   if (settings.scaling == Scaling::weak) add("--scaling", "weak");
@@ -48,7 +61,18 @@ std::string reproducing_command(const Task& task, const Contender& contender, Fo
   if (settings.launch.oversubscribe) words.emplace_back("--oversubscribe");
   if (settings.device != 0) add("--device", settings.device);
   if (settings.timeout_seconds) add("--timeout", *settings.timeout_seconds);
-  if (settings.cold_cache && timed) add("--cache", "cold");
+}
+
+std::string reproducing_command(const Task& task, const Contender& contender, Formation formation,
+                                const Settings& settings, bool timed) {
+  std::vector<std::string> words{"bench", timed ? "run" : "verify", "--backend", contender.label};
+  if (task.vectors.empty()) {
+    words.insert(words.end(), {"--case", spell(task.one), "--seed", std::to_string(settings.seed)});
+  } else {
+    words.insert(words.end(), {"--vectors", task.vectors});
+  }
+  add_settings(words, formation, settings);
+  if (settings.cold_cache && timed) words.insert(words.end(), {"--cache", "cold"});
   return shell_line(words);
 }
 

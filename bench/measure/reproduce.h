@@ -11,6 +11,13 @@ namespace trainbench {
 // The words as a line that a shell reads back as the same words.
 std::string shell_line(const std::vector<std::string>& words);
 
+// Its reverse: quotes and backslashes keep words together, and nothing is expanded. Throws
+// InputError.
+std::vector<std::string> shell_words(const std::string& line);
+
+// Adds the options that say how a row was run.
+void add_settings(std::vector<std::string>& words, Formation formation, const Settings& settings);
+
 // The command that repeats one row: `bench run` if it went wrong while it was being timed.
 std::string reproducing_command(const Task& task, const Contender& contender, Formation formation,
                                 const Settings& settings, bool timed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -63,6 +64,10 @@ struct Settings {
     all.insert(all.end(), spread.begin(), spread.end());
     return all;
   }
+  int most_threads() const {
+    return std::ranges::max(formations(), {}, &Formation::threads).threads;
+  }
+  int most_ranks() const { return std::ranges::max(formations(), {}, &Formation::ranks).ranks; }
 };
 
 }  // namespace trainbench

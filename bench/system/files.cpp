@@ -1,11 +1,14 @@
 #include "bench/system/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
+
+#include "bench/system/descriptor.h"
 
 namespace trainbench {
 
@@ -28,6 +31,10 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
   const int cause = errno;
   if (!in_place) std::remove(draft.c_str());
   throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
+}
+
+void flush_to_disk(const std::filesystem::path& path) {
+  fsync(Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).get());
 }
 
 std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }

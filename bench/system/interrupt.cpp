@@ -1,6 +1,7 @@
 #include "bench/system/interrupt.h"
 
 #include <array>
+#include <system_error>
 
 namespace trainbench {
 namespace {
@@ -32,6 +33,17 @@ DeferredInterrupts::~DeferredInterrupts() {
 
 void throw_if_interrupted() {
   if (pending_signal != 0) throw Interrupted(pending_signal);
+}
+
+std::exception_ptr until_cut_short(const std::function<void()>& work) {
+  try {
+    work();
+    return nullptr;
+  } catch (const Interrupted&) {
+    return std::current_exception();
+  } catch (const std::system_error&) {
+    return std::current_exception();
+  }
 }
 
 }  // namespace trainbench

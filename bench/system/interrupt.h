@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <exception>
+#include <functional>
 #include <vector>
 
 namespace trainbench {
@@ -27,5 +28,9 @@ class DeferredInterrupts {
 };
 
 void throw_if_interrupted();
+
+// What cut the work short through no fault of the input: an interrupt, or an error of the system
+// such as a full disk. The caller saves what there is, and throws it again.
+std::exception_ptr until_cut_short(const std::function<void()>& work);
 
 }  // namespace trainbench

@@ -32,6 +32,13 @@ class TrainingRun {
         run_(run) {}
 
   void train_all() {
+    const std::exception_ptr interruption = until_cut_short([this] { train_seeds(); });
+    arena_.name_if_kept(run_.findings);
+    if (interruption) std::rethrow_exception(interruption);
+  }
+
+ private:
+  void train_seeds() {
     const std::vector<Result> checked = check_updates();
     Progress progress;
     for (const std::span<const Result> rows : rows_by_key(checked)) {
@@ -44,7 +51,6 @@ class TrainingRun {
     }
   }
 
- private:
   // An agent can learn from a gradient that is somewhat wrong, so the update is checked first.
   std::vector<Result> check_updates() {
     Run checked;
@@ -73,14 +79,8 @@ class TrainingRun {
       trainees.emplace_back(course_, run_folder_, std::move(row));
     }
     write_tensors(initial_file(), balance_ball::initial_parameters(course_.agent(), seed));
-    std::exception_ptr interruption;
-    try {
-      take_turns(trainees, progress);
-    } catch (const Interrupted&) {
-      interruption = std::current_exception();
-    } catch (const std::system_error&) {
-      interruption = std::current_exception();
-    }
+    const std::exception_ptr interruption =
+        until_cut_short([&] { take_turns(trainees, progress); });
     Run rows;
     for (Trainee& trainee : trainees) {
       if (trainee.is_training()) trainee.give_up(Status::skipped, "the run was interrupted", "");
@@ -88,7 +88,7 @@ class TrainingRun {
     }
     if (interruption) std::rethrow_exception(interruption);
     // Whole seeds only: a worker's environments and optimiser end with it.
-    journal.add(topic, run_json(rows));
+    journal.add_result(topic, run_json(rows));
   }
 
   // One buffer each, in shuffled order, so that the machine's drift falls on all alike.
@@ -153,10 +153,8 @@ class TrainingRun {
                                    "--backend", row.backend,
                                    "--case",    spell(course_.one),
                                    "--seed",    std::to_string(row.training->seed),
-                                   "--steps",   std::to_string(course_.max_steps),
-                                   "--threads", std::to_string(row.key.threads)};
-    if (row.key.device != 0)
-      words.insert(words.end(), {"--device", std::to_string(row.key.device)});
+                                   "--steps",   std::to_string(course_.max_steps)};
+    add_settings(words, {row.key.threads}, arena_.settings);
     return shell_line(words);
   }
 

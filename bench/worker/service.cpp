@@ -1,11 +1,11 @@
 #include "bench/worker/service.h"
 
-#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include "bench/protocol.h"
+#include "bench/system/stopwatch.h"
 #include "bench/worker/inference_plan.h"
 #include "bench/worker/round_timer.h"
 #include "workloads/tensor_file.h"
@@ -83,14 +83,14 @@ json Service::plan(const json& request) {
   const Case one = parse_case(job.at("case").get<std::string>());
   const Tensors inputs = read_tensors(folder / protocol::inputs);
 
-  const auto began = std::chrono::steady_clock::now();
+  const Stopwatch taken;
   plan_ = std::holds_alternative<Inference>(one.problem) ? plan_inference(*backend_, one, inputs)
                                                          : backend_->plan(one, inputs);
   plan_->wait();
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+  const double setup_seconds = taken.seconds();
 
   const PlanFacts facts = plan_->facts();
-  return {{"setup_seconds", taken.count()},
+  return {{"setup_seconds", setup_seconds},
           {"kernel", facts.kernel},
           {"warnings", facts.warnings},
           {"details", facts_json(facts.details)}};

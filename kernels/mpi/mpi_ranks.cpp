@@ -31,6 +31,7 @@ class MpiRanks final : public Ranks {
     TRAINBENCH_MPI(MPI_Comm_split_type, MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, place_.rank,
                    MPI_INFO_NULL, &host);
     TRAINBENCH_MPI(MPI_Comm_rank, host, &place_.local_rank);
+    TRAINBENCH_MPI(MPI_Comm_size, host, &place_.local_count);
     TRAINBENCH_MPI(MPI_Comm_free, &host);
     // Connections are made on first use. A rank is suspended after a later barrier, and must not
     // then hold a message that still waits for its connection.

@@ -66,9 +66,10 @@ class PeakBackend : public Backend {
       const char* cache = std::getenv("TRAINBENCH_CACHE_BYTES");
       const std::size_t cache_bytes = cache != nullptr ? std::stoul(cache) : 0;
       constexpr int cores_per_cache = 8;
-      const int caches = (options_.threads + cores_per_cache - 1) / cores_per_cache;
+      const int host_threads = options_.threads * options_.ranks->place().local_count;
+      const int caches = (host_threads + cores_per_cache - 1) / cores_per_cache;
       const auto bytes = std::clamp<std::size_t>(4 * cache_bytes * caches, 64 << 20, 768 << 20);
-      const std::size_t slices = bytes / sizeof(float) / slice / options_.threads + 1;
+      const std::size_t slices = bytes / sizeof(float) / slice / host_threads + 1;
       buffers_.resize(options_.threads);
       // Each thread touches its own first, which places it on that thread's memory node.
 #pragma omp parallel for num_threads(options_.threads)

@@ -210,8 +210,6 @@ std::vector<DataTable> result_tables(const Run& run) {
   return tables;
 }
 
-std::string share_text(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
-
 std::string whole_text(double count) { return with_commas(std::llround(count)); }
 
 }  // namespace trainbench

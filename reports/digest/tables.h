@@ -10,8 +10,6 @@ std::vector<DataTable> result_tables(const Run& run);
 // The machine and the back ends.
 std::vector<DataTable> environment_tables(const Run& run);
 
-// "77%"
-std::string share_text(double fraction);
 // "4,096"
 std::string whole_text(double count);
 

@@ -9,6 +9,7 @@
 #include "reports/digest/answers.h"
 #include "reports/digest/history.h"
 #include "reports/digest/tables.h"
+#include "reports/digest/troubles.h"
 #include "reports/formats/series.h"
 #include "reports/formats/table_parts.h"
 #include "reports/names.h"

@@ -1,6 +1,5 @@
 #include <span>
 
-#include "reports/digest/tables.h"
 #include "reports/formats/columns.h"
 #include "reports/formats/table_parts.h"
 #include "reports/words.h"

@@ -8,16 +8,6 @@
 
 namespace trainbench {
 
-// Rows that have no time for one reason.
-struct Trouble {
-  Status status;
-  std::string text;  // the back ends, the cases and the reason
-  std::string reproduce;
-};
-
-// Wrong and failed rows come first.
-std::vector<Trouble> troubles_of(const Run& run);
-
 // "2 threads, peak 170 GFLOP/s (AVX2), memory 30.1 GB/s"
 std::string ceiling_text(const Ceiling& ceiling);
 bool has_several_formations(const Run& run);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/comparison.h"
+#include "reports/formats/series.h"
 #include "reports/formats/table_parts.h"
 #include "reports/names.h"
 #include "reports/winner.h"
@@ -13,8 +14,8 @@ namespace {
 
 class TimingTable {
  public:
-  explicit TimingTable(const Run& run) : run_(run), with_threads_(has_several_formations(run)) {
-    for (const Comparison& one : run.comparisons) comparisons_[{one.key, one.candidate}] = &one;
+  explicit TimingTable(const Run& run)
+      : run_(run), with_threads_(has_several_formations(run)), comparisons_(run) {
     for (const Result& row : run.results) {
       name_width_ = std::clamp(row.backend.size(), name_width_, max_name_width);
     }
@@ -47,11 +48,11 @@ class TimingTable {
   }
 
   std::string timed_line(const Result& row, std::string speedup, std::string remark) const {
-    std::string text = line(
-        row.backend, {duration_text(row.seconds->value),
-                      row.flops > 0 ? figure(row.flops / row.seconds->value / 1e9) : "",
-                      row.peak_fraction ? fmt::format("{:.0f}%", 100 * *row.peak_fraction) : "",
-                      std::move(speedup), std::move(remark)});
+    std::string text =
+        line(row.backend, {duration_text(row.seconds->value),
+                           row.flops > 0 ? figure(row.flops / row.seconds->value / 1e9) : "",
+                           row.peak_fraction ? share_text(*row.peak_fraction) : "",
+                           std::move(speedup), std::move(remark)});
     if (row.algorithm_bytes_per_second && row.bus_bytes_per_second) {
       text += fmt::format("    algorithm bandwidth {} GB/s, bus bandwidth {} GB/s\n",
                           figure(*row.algorithm_bytes_per_second / 1e9),
@@ -85,14 +86,13 @@ class TimingTable {
       } else if (!row.seconds) {
         text += line(row.backend, {std::string(name_of(row.status))});
       } else {
-        const auto found = comparisons_.find({row.key, row.backend});
-        const bool compared = found != comparisons_.end() && found->second->speedup;
+        const Comparison* comparison = comparisons_.find(row);
+        const bool compared = comparison != nullptr && comparison->speedup;
         std::string remark;
         if (std::ranges::count(leaders, &row) > 0) {
           remark = leaders.size() == 1 ? "<- fastest" : "<- tied fastest";
         }
-        text +=
-            timed_line(row, compared ? speedup_text(*found->second->speedup) : "baseline", remark);
+        text += timed_line(row, compared ? speedup_text(*comparison->speedup) : "baseline", remark);
       }
     }
     const std::string layer = layer_text(rows[0].name, rows[0].count);
@@ -116,7 +116,7 @@ class TimingTable {
   const Run& run_;
   bool with_threads_;
   std::size_t name_width_ = 13;
-  std::map<std::pair<Key, std::string>, const Comparison*> comparisons_;
+  ComparisonIndex comparisons_;
 };
 
 }  // namespace

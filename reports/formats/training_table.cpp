@@ -37,9 +37,7 @@ std::string training_block(const Run& run, const std::vector<TrainingSummary>& s
         {side.backend(), with_commas(std::llround(side.steps_per_second)),
          pace_against(run, side, sides[0]), fmt::format("{} of {}", side.reached, side.rows.size()),
          side.steps ? with_commas(std::llround(*side.steps)) : "-", seconds_or_dash(side.seconds)});
-    const auto share = [&](double part) {
-      return fmt::format("{:.0f}%", 100 * part / side.split.total());
-    };
+    const auto share = [&](double part) { return share_text(part / side.split.total()); };
     splits.push_back({side.backend(), share(side.split.simulation), share(side.split.inference),
                       share(side.split.transfer), share(side.split.update),
                       seconds_or_dash(side.checkpoint_seconds)});

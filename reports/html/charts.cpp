@@ -8,7 +8,7 @@
 namespace trainbench {
 namespace {
 
-// report.css has a colour for each.
+// style.css has a colour for each.
 constexpr std::array<std::string_view, 8> marker_paths{
     "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
     "M-3.2-3.2h6.4v6.4h-6.4z",

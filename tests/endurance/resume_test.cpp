@@ -128,12 +128,22 @@ TEST_F(Resume, RefusesWhatHasChanged) {
   EXPECT_THAT(refusal_with("cpu"), HasSubstr("CPU was 'x"));
   EXPECT_THAT(refusal_with("host"), HasSubstr("host was 'x"));
   EXPECT_THAT(refusal_with("driver"), HasSubstr("another build of bench"));
+  EXPECT_THAT(refusal_with("entrants"), HasSubstr("and would go on with"));
   write_atomically(out / journal_file, journal + "{\n");
   EXPECT_THAT(refusal(), HasSubstr("the line is damaged"));
 
   write_atomically(out / journal_file, journal);
   std::ofstream(folder.path() / "libexec/trainbench/worker-faulty", std::ios::app) << '\0';
   EXPECT_THAT(refusal(), HasSubstr("worker was"));
+}
+
+TEST_F(Resume, DropsNoTimesOfACaseThatCannotGoOn) {
+  cut_short(timing(), SIGTERM);
+  const std::string saved = read_text(out / "run.json");
+  std::ofstream(out / journal_file, std::ios::app) << R"({"topic":"large","entry":{}})" << '\n';
+  EXPECT_THAT(run_bench({"--resume", out}).errors, HasSubstr("large has times, but cannot go on"));
+  EXPECT_EQ(read_text(out / "run.json"), saved);
+  EXPECT_EQ(entries_on("large").size(), 1U);
 }
 
 TEST_F(Resume, RefusesARunThatIsStillGoingOn) {

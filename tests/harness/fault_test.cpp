@@ -87,5 +87,22 @@ TEST(Run, ShowsF32BesideAModeThatACpuLacks) {
   EXPECT_THAT(run.output, HasSubstr("has only f32"));
 }
 
+TEST(Run, SaysWhyAStandInFailed) {
+  const BenchResult run = run_bench({"--backend", faulty("throw"), "--case",
+                                     std::string(tiny_gemm) + ",math=tf32", "--time", "0.01"});
+  EXPECT_EQ(run.exit_code, 3);
+  EXPECT_THAT(run.output, HasSubstr("fell off the bus"));
+}
+
+TEST(Run, KeepsItsRowsIfALateCaseCannotBeChecked) {
+  std::vector<std::string> arguments{"verify", "--backend", faulty("none")};
+  for (int m = 1; m <= 64; ++m) {
+    arguments.insert(arguments.end(), {"--case", "gemm:n=1,k=1,m=" + std::to_string(m)});
+  }
+  arguments.insert(arguments.end(), {"--case", "ppo:cartpole,hidden=8,lr=1,updates=30,math=bf16"});
+  EXPECT_THAT(run_bench(arguments).output, HasSubstr("64 ok, 0 wrong, 0 failed, 1 skipped"));
+  EXPECT_EQ(run_bench({"verify", "--case", arguments.back()}).exit_code, 2);
+}
+
 }  // namespace
 }  // namespace trainbench

@@ -1,7 +1,6 @@
 // Ranks that die, hang or are wrong, and ranks under a debugger.
 
 #include <csignal>
-#include <regex>
 
 #include "bench/system/host.h"
 #include "tests/ranks/with_mpi.h"
@@ -55,12 +54,6 @@ TEST_F(WithMpi, NoRankOutlivesAKilledDriver) {
   ASSERT_TRUE(eventually([&] { return bench.helpers().size() >= 10; }));
   kill(bench.id(), SIGKILL);
   EXPECT_TRUE(eventually([&] { return bench.helpers().empty(); }));
-}
-
-std::string process_to_attach_to(const BackgroundBench& bench) {
-  std::smatch found;
-  const std::string table = bench.errors();
-  return std::regex_search(table, found, std::regex("gdb -p ([0-9]+)")) ? found[1].str() : "";
 }
 
 TEST_F(WithMpi, GdbStopsAWaitingRankInTheUpdateAndTheRunFinishes) {

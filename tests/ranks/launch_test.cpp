@@ -4,6 +4,7 @@
 
 #include "bench/measure/ranks/host_file.h"
 #include "bench/measure/ranks/seating.h"
+#include "bench/measure/reproduce.h"
 #include "tests/ranks/with_mpi.h"
 
 namespace trainbench {
@@ -58,6 +59,27 @@ TEST(Seating, DividesOnlyTheCoresThatRanksShare) {
                                                          ElementsAre(4, 6), ElementsAre(8, 9)));
   EXPECT_THAT(message_of([&] { divide_cores(ranks, 3, false); }),
               HasSubstr("2 ranks of 3 threads need 6 cores, and on a they have 4"));
+}
+
+TEST(Launcher, IsSplitAsAShellWouldWithNothingExpanded) {
+  const std::vector<std::string> words{"sh", "-c", "echo 'a b' $X", "", "c d\"", "~/*"};
+  EXPECT_EQ(shell_words(R"( sh  -c "echo 'a b' $X" '' c\ d'"' ~/*)"), words);
+  EXPECT_EQ(shell_words(shell_line(words)), words);
+  EXPECT_EQ(message_of([] { shell_words("srun 'a"); }), "a ' is not closed");
+}
+
+TEST_F(WithMpi, RanksGetTheVariablesThatTheRunRecords) {
+  const BackgroundBench bench(
+      {"verify", "--backend", "eigen-generic+OMP_PROC_BIND=false", "--ranks", "2", "--case",
+       tiny_ppo, "--launcher", "env -u OMP_STACKSIZE " + members["mpiexec"].get<std::string>(),
+       "--wait-for-debugger"},
+      {}, {{"OMP_STACKSIZE", "3M"}});
+  ASSERT_TRUE(bench.eventually_says("Press Enter")) << bench.errors();
+  const std::string variables = read_text("/proc/" + process_to_attach_to(bench) + "/environ");
+  EXPECT_THAT(variables, HasSubstr("OMP_STACKSIZE=3M"));
+  EXPECT_THAT(variables, HasSubstr("OMP_PROC_BIND=false"));
+  bench.press_enter();
+  EXPECT_EQ(bench.result().exit_code, 0);
 }
 
 TEST(RankOptions, AreRefusedWithTheFix) {

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 
+#include <regex>
+
 #include "bench/measure/manifest.h"
 #include "bench/system/cpu.h"
 #include "tests/support/background.h"
@@ -26,5 +28,11 @@ class WithMpi : public testing::Test {
 
   Json members = read_manifest(build_folder() / "libexec/trainbench").at(0).members;
 };
+
+inline std::string process_to_attach_to(const BackgroundBench& bench) {
+  std::smatch found;
+  const std::string table = bench.errors();
+  return std::regex_search(table, found, std::regex("gdb -p ([0-9]+)")) ? found[1].str() : "";
+}
 
 }  // namespace trainbench

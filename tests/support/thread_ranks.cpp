@@ -2,7 +2,7 @@
 
 #include <barrier>
 #include <cstring>
-#include <thread>
+#include <future>
 
 namespace trainbench {
 namespace {
@@ -18,7 +18,8 @@ class ThreadRanks final : public Ranks {
   ThreadRanks(Meeting& meeting, int rank) : meeting_(meeting), rank_(rank) {}
 
   RankPlace place() const override {
-    return {rank_, static_cast<int>(meeting_.offers.size()), rank_};
+    const auto count = static_cast<int>(meeting_.offers.size());
+    return {rank_, count, rank_, count};
   }
 
   void sum(const float* values, float* sums, Index count) override {
@@ -51,13 +52,14 @@ class ThreadRanks final : public Ranks {
 
 void run_on_ranks(int count, const std::function<void(Ranks&)>& work) {
   Meeting meeting(count);
-  std::vector<std::jthread> threads;
+  std::vector<std::future<void>> threads;
   for (int rank = 0; rank < count; ++rank) {
-    threads.emplace_back([&, rank] {
+    threads.push_back(std::async(std::launch::async, [&, rank] {
       ThreadRanks ranks(meeting, rank);
       work(ranks);
-    });
+    }));
   }
+  for (std::future<void>& thread : threads) thread.get();
 }
 
 }  // namespace trainbench

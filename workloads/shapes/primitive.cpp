@@ -100,9 +100,7 @@ Math math_of_type(std::string_view type) {
                                   is_any({"s8", "u8"}) ? "int8" : excerpt(type)));
 }
 
-std::string_view math_name(Math math) {
-  return std::array{"f32", "tf32", "bf16"}[static_cast<std::size_t>(math)];
-}
+std::string_view math_name(Math math) { return math_names[static_cast<std::size_t>(math)]; }
 
 CountedCase case_of(const PrimitiveCall& call, ShapeCollector& collector) {
   CountedCase counted = unchecked_case(call, collector);

@@ -7,9 +7,9 @@
 #include "bench/doctor/live/probes.h"
 #include "bench/doctor/plain_text.h"
 #include "bench/doctor/rules/rules.h"
+#include "bench/measure/environment.h"
 #include "bench/measure/preflight.h"
 #include "bench/measure/ranks/launcher.h"
-#include "bench/measure/worker.h"
 #include "bench/protocol.h"
 
 namespace trainbench::doctor {
@@ -27,7 +27,7 @@ class Examination {
         cpu_(cpu),
         settings_(settings) {
     facts.requested = request_of(contenders);
-    facts.threads = std::ranges::max(settings.formations(), {}, &Formation::threads).threads;
+    facts.threads = settings.most_threads();
     for (const Contender& contender : contenders) {
       if (!on_gpu_ && needs_gpu(contender)) on_gpu_ = &contender;
       // A framework brings libraries of its own, so the machine's concern only our own back ends.

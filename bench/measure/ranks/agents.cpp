@@ -7,6 +7,7 @@
 #include <random>
 
 #include "bench/launch/worker_process.h"
+#include "bench/measure/environment.h"
 #include "bench/measure/ranks/launcher.h"
 #include "bench/protocol.h"
 #include "bench/system/files.h"
@@ -32,8 +33,10 @@ Agents::Agents(const Contender& contender, Formation formation, const Cpu& cpu,
   const Listener listener(/*loopback_only=*/!settings.launch.may_leave_host());
   const std::string token = new_token();
   Environment variables = worker_variables(contender, formation.threads, cpu);
-  // Another host's cores were not counted here, and no rank gets more threads than it has cores.
-  if (formation.ranks > 1) variables["OMP_PROC_BIND"] = "true";
+  // Threads are pinned by the rank's own cores, and not by those of this host.
+  if (formation.ranks > 1 && !contender.variables.contains("OMP_PROC_BIND")) {
+    variables["OMP_PROC_BIND"] = "true";
+  }
   write_atomically(
       folder / protocol::orders,
       json_text({{"addresses", listener.addresses()},
@@ -41,6 +44,7 @@ Agents::Agents(const Contender& contender, Formation formation, const Cpu& cpu,
                  {"token", token},
                  {"program", contender.program},
                  {"variables", variables},
+                 {"inherited", contender.record.variables},
                  {"allows_debugger", settings.debugging && !contender.entry.is_probe()}}));
   launcher_.emplace(launcher_command(contender, settings.launch, formation.ranks, folder),
                     folder / protocol::log, folder / protocol::log);
@@ -79,7 +83,8 @@ void Agents::muster(const Listener& listener, const std::string& token, int rank
       if (!hello.is_object() || hello["token"] != token) return true;
       arrived.emplace(
           hello["rank"].is_number() ? hello["rank"].get<int>() : 0,
-          std::pair(Allotment{hello["host"], hello["cpus"], hello["cores"]}, std::move(channel)));
+          std::pair(Allotment{hello["host"], hello["cpus"], hello["cores"], hello["cpu"]},
+                    std::move(channel)));
       return true;
     });
   }

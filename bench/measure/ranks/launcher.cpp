@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "bench/measure/crew.h"
+#include "bench/measure/environment.h"
 #include "bench/measure/ranks/seating.h"
 #include "bench/system/files.h"
 #include "workloads/text.h"
@@ -34,9 +34,15 @@ Environment launcher_defaults(const Launch& launch) {
   return variables;
 }
 
+// A framework, or a back end that was not built, has no MPI of its own and takes this build's.
+std::string mpi_member(const Contender& contender, const std::string& name) {
+  const bool has_own = contender.entry.members.contains(name);
+  return (has_own ? contender : probe_contender("peak-fma")).entry.members.value(name, "");
+}
+
 std::filesystem::path write_hosts(const Contender& contender, const std::vector<HostSlots>& hosts,
                                   const std::filesystem::path& folder) {
-  const bool is_open_mpi = contender.entry.members.value("mpi_family", "") == "openmpi";
+  const bool is_open_mpi = mpi_member(contender, "mpi_family") == "openmpi";
   std::string text;
   for (const auto& [host, slots] : hosts) {
     text += fmt::format("{}{}{}\n", host, is_open_mpi ? " slots=" : ":", slots);
@@ -54,10 +60,8 @@ std::string why_not_spread(const Contender& contender) {
 }
 
 std::string own_launcher(const Contender& contender) {
-  // A framework has none, but takes --hostfile like the rest.
-  const std::filesystem::path built_with =
-      (contender.entry.is_python() ? probe_contender("peak-fma") : contender)
-          .entry.members.value("mpiexec", "mpiexec");
+  const std::filesystem::path built_with = mpi_member(contender, "mpiexec");
+  if (built_with.empty()) return "mpiexec";
   std::error_code unreadable;
   return exists(built_with, unreadable) ? built_with : built_with.filename();
 }

@@ -27,12 +27,13 @@ std::vector<std::vector<int>> divide_cores(const std::vector<Allotment>& ranks, 
       throw InputError(fmt::format(
           "--ranks: {} need {}, and on {} they have {}; use fewer ranks or --threads, or more "
           "hosts. `bench verify --oversubscribe` checks their results without timing them",
-          formation_text(threads, sharers), counted(Index{sharers} * threads, "core"), one->host,
-          one->cores));
+          formation_text(threads, sharers), counted(std::int64_t{sharers} * threads, "core"),
+          one->host, one->cores));
     }
     const auto first = std::count(ranks.begin(), one, *one) * threads;
     std::vector<int>& cpus = divided.emplace_back();
-    for (int thread = 0; thread < std::min<Index>(threads, std::ssize(one->cpus)); ++thread) {
+    for (int thread = 0; thread < std::min<std::ptrdiff_t>(threads, std::ssize(one->cpus));
+         ++thread) {
       cpus.push_back(one->cpus[(first + thread) % one->cpus.size()]);
     }
   }

@@ -12,6 +12,7 @@ struct Allotment {
   std::string host;
   std::vector<int> cpus;  // one of each core first
   int cores = 1;
+  std::string cpu_name;
 
   bool operator==(const Allotment&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nccl.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "kernels/cuda/device.h"
@@ -14,6 +15,9 @@ namespace trainbench::gpu {
 namespace {
 
 void* open_nccl() {
+  // NCCL would keep a graph's buffers registered with the network after they are freed, and take a
+  // later plan's buffer at the same address for the old one.
+  setenv("NCCL_GRAPH_REGISTER", "0", /*replace=*/0);
   if (void* library = dlopen("libnccl.so.2", RTLD_NOW)) return library;
   throw Unsupported(
       fmt::format("{}; install NCCL 2, or add its folder to LD_LIBRARY_PATH", dlerror()));

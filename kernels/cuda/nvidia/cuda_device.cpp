@@ -77,9 +77,13 @@ class CudaDevice final : public Device {
 
   Work record(Work work) override {
     // The libraries load kernels and allocate on first use, which a capture does not allow.
+    // An allocation can wait for a peer's GPU, so no rank starts a sum while another is making one.
+    ranks_.barrier();
     work();
     synchronize();
-    return graphs_ ? main_.capture(work) : work;
+    Work repeat = graphs_ ? main_.capture(work) : work;
+    ranks_.barrier();
+    return repeat;
   }
 
   std::unique_ptr<Stopwatch> stopwatch() override { return main_.stopwatch(); }
@@ -136,6 +140,8 @@ void start_cuda(int device, Ranks& ranks) {
   claim_gpus(ranks, [&] {
     cudaDeviceProp taken{};
     TRAINBENCH_CHECKED(cudaGetDeviceProperties, &taken, take_gpu(device, ranks.place()));
+    // NCCL's network thread may share a core with this one, which would otherwise spin as it waits.
+    TRAINBENCH_CHECKED(cudaSetDeviceFlags, cudaDeviceScheduleYield);
     nccl_library();
     return std::string(taken.uuid.bytes, sizeof taken.uuid.bytes);
   });

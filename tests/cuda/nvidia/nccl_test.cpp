@@ -49,8 +49,12 @@ TEST(Nccl, SeveralGpusMatchTheOneRankVectors) {
   if (cudaGetDeviceCount(&gpus) != cudaSuccess || gpus - chosen_gpu() < 2) {
     GTEST_SKIP() << "it needs two GPUs";
   }
-  for (int count = 2; count <= std::min(3, gpus - chosen_gpu()); ++count) {
-    expect_right_on_ranks(make_real_device, count);
+  try {
+    for (int count = 2; count <= std::min(3, gpus - chosen_gpu()); ++count) {
+      expect_right_on_ranks(make_real_device, count);
+    }
+  } catch (const Unsupported& reason) {
+    GTEST_SKIP() << reason.what();
   }
 }
 

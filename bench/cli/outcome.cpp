@@ -1,0 +1,45 @@
+#include "bench/cli/outcome.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+#include <set>
+
+#include "bench/cli/exit_code.h"
+#include "reports/words.h"
+
+namespace trainbench {
+
+int exit_code_of_rows(const Run& run) {
+  int code = exit_code::done;
+  for (const auto* rows : {&run.results, &run.stand_ins}) {
+    for (const Result& row : *rows) {
+      if (row.status == Status::wrong || row.status == Status::failed) code = exit_code::bad_row;
+    }
+  }
+  return code;
+}
+
+int exit_code_of(const Run& run, const std::vector<Contender>& contenders,
+                 const Settings& settings) {
+  int code = exit_code_of_rows(run);
+  std::set<int> rank_counts{1};
+  for (const Formation formation : settings.spread) rank_counts.insert(formation.ranks);
+  for (const int ranks : rank_counts) {
+    const auto runs = [ranks](const Contender& one) {
+      return one.fitness_on(ranks).status == Status::ok;
+    };
+    const bool none_runs = std::ranges::none_of(contenders, runs);
+    for (const Contender& contender : contenders) {
+      const bool was_said = ranks > 1 && contender.status != Status::ok;
+      if (runs(contender) || was_said || !(contender.named || none_runs)) continue;
+      std::cerr << wrapped("bench: ", fmt::format("{} cannot run here{}: {}", contender.label,
+                                                  ranks > 1 ? " on " + counted(ranks, "rank") : "",
+                                                  contender.fitness_on(ranks).reason));
+      code = exit_code::cannot_run;
+    }
+  }
+  return code;
+}
+
+}  // namespace trainbench
