@@ -83,10 +83,10 @@ libraries() (
   echo "status $?"
 )
 if type -P python3 >/dev/null; then
-  mkdir -p "$work"/site/nvidia/{cublas,cuda_runtime,cudnn}/lib
+  mkdir -p "$work"/site/nvidia/{cublas,cuda_runtime,cudnn,nccl}/lib
   touch "$work"/site/nvidia/{cublas/lib/libcublas.so.97,cuda_runtime/lib/libcudart.so.97}
-  touch "$work/site/nvidia/cudnn/lib/libcudnn.so.77"
-  expect 'PATH=.*cuda_runtime/lib:.*cublas/lib:.*cudnn/lib.status 0' libraries 97.4
+  touch "$work/site/nvidia/cudnn/lib/libcudnn.so.77" "$work/site/nvidia/nccl/lib/libnccl.so.2"
+  expect 'PATH=.*cuda_runtime/lib:.*cublas/lib:.*cudnn/lib:.*nccl/lib.status 0' libraries 97.4
   expect 'libcublas.so.98 is missing.*BENCH_CUDA=97 scripts/bundle.*status 1' libraries 98.0
 fi
 
