@@ -16,6 +16,8 @@ fi
   TWO_HOSTS_INSIDE=1 exec unshare --map-root-user --net --mount --uts "$self" "$@"
 
 mount -t tmpfs none /run
+# UCX, under Debian's MPICH, reads the interfaces from /sys, which still shows the outer ones.
+mount -t sysfs none /sys
 printf '%s\n' '127.0.0.1 localhost' '10.99.0.1 near' '10.99.0.2 far' >/run/hosts
 mount --bind /run/hosts /etc/hosts
 hostname near
@@ -26,6 +28,10 @@ ip -n far address add 10.99.0.2/24 dev wire
 for link in lo wire; do
   ip link set $link up
   ip -n far link set $link up
+done
+# The kernel may take a second to report a new link as running, and UCX passes over it until then.
+until [[ $(ip link show wire) == *'state UP'* && $(ip -n far link show wire) == *'state UP'* ]]; do
+  sleep 0.05
 done
 
 ln -s "$self" to-far
