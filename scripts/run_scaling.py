@@ -17,7 +17,9 @@ def measure(bench: str, backend: str, cases: int) -> str:
         jobs.mkdir()
         shapes = folder / "cases.txt"
         shapes.write_text(
-            "".join(f"gemm:m={8 + i % 20},n={8 + i // 20 % 10},k={8 + i // 200}\n" for i in range(cases))
+            "".join(
+                f"gemm:m={8 + i % 20},n={8 + i // 20 % 10},k={8 + i // 200}\n" for i in range(cases)
+            )
         )
         command = [bench, "--backend", backend, "--shapes", shapes, "--time", "0.001"]
         began = time.monotonic()
@@ -29,7 +31,7 @@ def measure(bench: str, backend: str, cases: int) -> str:
         descriptors = 0
         while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
             with suppress(OSError):
-                descriptors = max(descriptors, len(os.listdir(f"/proc/{run.pid}/fd")))
+                descriptors = max(descriptors, len(list(Path(f"/proc/{run.pid}/fd").iterdir())))
             with suppress(OSError, IndexError):
                 status = Path(f"/proc/{run.pid}/status").read_text()
                 kibibytes = int(status.split("VmHWM:")[1].split()[0])

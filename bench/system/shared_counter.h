@@ -17,7 +17,8 @@ class SharedCounter {
   explicit SharedCounter(const std::filesystem::path& path) {
     const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
     // Without its blocks, a store would raise SIGBUS on a full disk.
-    if (file && (errno = posix_fallocate(file.get(), 0, bytes)) == 0) {
+    if (file) errno = posix_fallocate(file.get(), 0, bytes);
+    if (file && errno == 0) {
       memory_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     }
     if (memory_ == MAP_FAILED) {

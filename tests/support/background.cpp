@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "bench/system/stopwatch.h"
+#include "workloads/field.h"
 #include "workloads/text.h"
 
 namespace trainbench {
@@ -43,9 +44,9 @@ bool BackgroundBench::eventually_says(const std::string& text) const {
 std::vector<int> BackgroundBench::helpers() const {
   std::vector<int> ids;
   for (const std::filesystem::path& process : std::filesystem::directory_iterator("/proc")) {
-    const int id = std::atoi(process.filename().c_str());
+    int id = 0;
     // All of them inherit TMPDIR. A process that has ended has no environment.
-    if (id > 0 && id != process_.id() &&
+    if (read_number(process.filename().string(), id) && id != process_.id() &&
         contains(read_text(process / "environ"), jobs().string())) {
       ids.push_back(id);
     }
