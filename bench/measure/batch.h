@@ -11,6 +11,7 @@ namespace trainbench {
 // A task with its files and its heats.
 struct BatchEntry {
   const Task* task;
+  bool probes_memory = false;
   std::deque<Job> jobs;
   std::map<std::size_t, Heat> heats;          // by their place among the groups of formations
   std::map<Formation, std::string> refusals;  // why there is no division

@@ -117,7 +117,7 @@ class Measurement {
       Division division(contenders_, job, f32_job, formation, arena_.settings);
       if (!schedule_.is_timed() || !division.is_live()) return division;
       division.add_probe(peak_probe_, probe_job(), true);
-      if (schedule_.measures_bandwidth()) division.add_probe(memory_probe_, probe_job(), false);
+      if (entry.probes_memory) division.add_probe(memory_probe_, probe_job(), false);
       return division;
     } catch (const InputError& error) {
       // Later a refusal would cost the rows so far, so it becomes a row itself.
@@ -160,7 +160,12 @@ class Measurement {
   }
 
   void measure_batch(std::deque<BatchEntry>& batch) {
-    for (BatchEntry& entry : batch) prepare(entry);
+    // The memory's bandwidth is one figure for the run, and costs more than a small case does.
+    constexpr std::size_t most_memory_probes = 16;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      batch[i].probes_memory = schedule_.measures_bandwidth() && i < most_memory_probes;
+      prepare(batch[i]);
+    }
     for (int heats_run = 1; heats_run > 0;) {
       heats_run = 0;
       for (std::size_t group = 0; group < groups_.size(); ++group) {
