@@ -9,7 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/bin"
 PATH=$work/bin:$PATH
-unset BENCH_CUDA BENCH_CUDA_PREFIX BENCH_CMAKE_ARGS CUDAHOSTCXX CUDAARCHS CUDAFLAGS
+unset BENCH_PRESET BENCH_CUDA BENCH_CUDA_PREFIX BENCH_CMAKE_ARGS CUDAHOSTCXX CUDAARCHS CUDAFLAGS
 status=0
 
 # expect PATTERN COMMAND...: the command's output holds the pattern.
