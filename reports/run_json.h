@@ -15,6 +15,8 @@ struct RunFileError : std::runtime_error {
 
 // In the folder of a run that is not finished.
 inline constexpr const char* journal_file = "journal.jsonl";
+// Whether a run was saved there, or begun.
+bool holds_run(const std::filesystem::path& folder);
 
 Json run_json(const Run& run);
 Json findings_json(const std::vector<Finding>& findings);

@@ -114,6 +114,11 @@ void check_times(Result& result) {
 
 }  // namespace
 
+bool holds_run(const std::filesystem::path& folder) {
+  std::error_code unreadable;
+  return exists(folder / "run.json", unreadable) || exists(folder / journal_file, unreadable);
+}
+
 Json parse_shallow_json(const std::string& text) {
   try {
     return Json::parse(text, refuse_depth, false);

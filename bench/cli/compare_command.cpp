@@ -23,9 +23,7 @@ namespace {
 bool names_a_run(const std::string& side) {
   const std::filesystem::path path = side;
   std::error_code unusable;
-  if (is_regular_file(path, unusable) || exists(path / "run.json", unusable) ||
-      exists(path / journal_file, unusable))
-    return true;
+  if (is_regular_file(path, unusable) || holds_run(path)) return true;
   // No back end's name looks like a path, so a mistyped one gets the right message.
   return side.substr(0, side.find_first_of("@+")).find_first_of("/.") != std::string::npos;
 }

@@ -16,7 +16,6 @@ namespace {
 
 constexpr const char* beginning_topic = "beginning";
 constexpr const char* environment_topic = "environment";
-constexpr int journal_version = 1;
 
 // Only what is printed may differ from the first time.
 std::vector<std::string> format_arguments(const std::vector<std::string>& arguments) {
@@ -57,8 +56,7 @@ std::string entrants_text(const std::vector<Contender>& contenders, const Settin
 }  // namespace
 
 void record_beginning(Journal& journal, const Invocation& invocation, const Run& run) {
-  journal.add(beginning_topic, {{"journal", journal_version},
-                                {"driver", checksum_of(executable_path())},
+  journal.add(beginning_topic, {{"driver", checksum_of(executable_path())},
                                 {"working_folder", std::filesystem::current_path().string()},
                                 {"arguments", invocation.arguments},
                                 {"inputs", invocation.inputs},

@@ -18,7 +18,7 @@ namespace {
 // The run.json files that a word stands for: a file, a run's folder, or a folder of those.
 std::vector<std::filesystem::path> run_files(const std::filesystem::path& path) {
   if (!is_directory(path)) return {path};
-  if (exists(path / "run.json") || exists(path / journal_file)) return {path / "run.json"};
+  if (holds_run(path)) return {path / "run.json"};
   std::vector<std::filesystem::path> files;
   for (const std::filesystem::path& folder : std::filesystem::directory_iterator(path)) {
     if (exists(folder / "run.json")) files.push_back(folder / "run.json");

@@ -42,8 +42,7 @@ Journal& RunFolder::journal() {
 bool RunFolder::claim(const std::filesystem::path& path) {
   std::error_code error;
   is_new_ = create_directories(path, error);
-  if (!error && (exists(path / "run.json", error) || exists(path / journal_file, error)))
-    return false;
+  if (!error && holds_run(path)) return false;
   if (!error) {
     // Made exclusively, so that only one of two runs started at once gets the folder.
     if (std::FILE* file = std::fopen((path / "results.csv").c_str(), "wx")) {

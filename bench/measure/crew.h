@@ -45,6 +45,10 @@ class Crew {
   bool has_replied_ = false;
 };
 
+inline bool is_debugged(const Contender& contender, const Settings& settings) {
+  return settings.debugging && !contender.entry.is_probe();
+}
+
 // `folder` must not exist yet. It gets the channels and the logs.
 std::unique_ptr<Crew> start_lone_crew(const Contender& contender, int threads, const Cpu& cpu,
                                       const Settings& settings,

@@ -2,12 +2,15 @@
 
 namespace trainbench {
 
-Environment worker_variables(const Contender& contender, int threads, const Cpu& cpu) {
+Environment worker_variables(const Contender& contender, Formation formation, const Cpu& cpu) {
+  const auto [threads, ranks] = formation;
+  // Ranks are given cores by their own hosts, whatever this one has.
+  const bool has_cores = ranks > 1 || threads <= std::ssize(cpu.allowed);
   Environment variables = contender.variables;
   variables.insert({{"OMP_NUM_THREADS", std::to_string(threads)},
                     {"MKL_NUM_THREADS", std::to_string(threads)},
                     {"OMP_DYNAMIC", "false"},
-                    {"OMP_PROC_BIND", threads <= std::ssize(cpu.allowed) ? "true" : "false"}});
+                    {"OMP_PROC_BIND", has_cores ? "true" : "false"}});
   return variables;
 }
 
@@ -21,7 +24,7 @@ Environment inherited_environment() {
 }
 
 Environment worker_environment(const Contender& contender, int threads, const Cpu& cpu) {
-  Environment environment = worker_variables(contender, threads, cpu);
+  Environment environment = worker_variables(contender, {threads, 1}, cpu);
   environment.merge(inherited_environment());
   return environment;
 }

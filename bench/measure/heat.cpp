@@ -35,10 +35,11 @@ void Heat::run_generation(Lineup& lineup, const Schedule& schedule) {
         worker, lane.contender().entry.is_probe() ? probe_round_seconds : schedule.round_seconds());
   };
   in_shuffled_order(lineup, prepare);
-  for (Division& division : divisions_) {
-    if (generations_ > 0) break;
-    division.add_stand_ins(arena_.settings);
-    for (Lane& lane : division.stand_ins) attempt(lane, lineup, prepare);
+  if (generations_ == 0) {
+    for (Division& division : divisions_) {
+      division.add_stand_ins(arena_.settings);
+      for (Lane& lane : division.stand_ins) attempt(lane, lineup, prepare);
+    }
   }
   if (is_live()) {
     const auto keys = static_cast<double>(std::ranges::count_if(divisions_, &Division::is_live));

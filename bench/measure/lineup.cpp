@@ -49,7 +49,7 @@ Worker& Lineup::worker(const Contender& contender, Formation formation) {
   const Settings& settings = arena_.settings;
   worker = std::make_unique<Worker>(contender, formation, arena_.cpu, settings,
                                     arena_.new_folder(contender.entry.name));
-  if (settings.debugging && !contender.entry.is_probe()) {
+  if (is_debugged(contender, settings)) {
     wait_for_debugger(*worker,
                       contender.label + " on " + formation_text(formation.threads, formation.ranks),
                       *settings.debugging);

@@ -61,7 +61,7 @@ std::unique_ptr<Crew> start_lone_crew(const Contender& contender, int threads, c
       Command{.arguments = contender.program,
               .environment = worker_environment(contender, threads, cpu),
               .cpus = cpu.cpus_for(threads),
-              .allows_debugger = settings.debugging && !contender.entry.is_probe()},
+              .allows_debugger = is_debugged(contender, settings)},
       folder);
 }
 

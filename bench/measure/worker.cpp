@@ -81,8 +81,7 @@ Worker::Worker(const Contender& contender, Formation formation, const Cpu& cpu,
   if (greeting_.value("ranks", 1) == formation.ranks) return;
   throw InputError(fmt::format(
       "the launcher started {} ranks of {}, and each believes that it is one of {}. So it belongs "
-      "to "
-      "another MPI than the worker's {}; use {}, or with srun choose --mpi=pmix or --mpi=pmi2",
+      "to another MPI than the worker's {}; use {}, or with srun choose --mpi=pmix or --mpi=pmi2",
       formation.ranks, contender.label, greeting_.value("ranks", 1),
       contender.entry.members.value("mpi_family", ""), own_launcher(contender)));
 }

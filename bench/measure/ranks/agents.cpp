@@ -32,20 +32,14 @@ Agents::Agents(const Contender& contender, Formation formation, const Cpu& cpu,
   create_directories(folder);
   const Listener listener(/*loopback_only=*/!settings.launch.may_leave_host());
   const std::string token = new_token();
-  Environment variables = worker_variables(contender, formation.threads, cpu);
-  // Threads are pinned by the rank's own cores, and not by those of this host.
-  if (formation.ranks > 1 && !contender.variables.contains("OMP_PROC_BIND")) {
-    variables["OMP_PROC_BIND"] = "true";
-  }
-  write_atomically(
-      folder / protocol::orders,
-      json_text({{"addresses", listener.addresses()},
-                 {"port", listener.port()},
-                 {"token", token},
-                 {"program", contender.program},
-                 {"variables", variables},
-                 {"inherited", contender.record.variables},
-                 {"allows_debugger", settings.debugging && !contender.entry.is_probe()}}));
+  write_atomically(folder / protocol::orders,
+                   json_text({{"addresses", listener.addresses()},
+                              {"port", listener.port()},
+                              {"token", token},
+                              {"program", contender.program},
+                              {"variables", worker_variables(contender, formation, cpu)},
+                              {"inherited", contender.record.variables},
+                              {"allows_debugger", is_debugged(contender, settings)}}));
   launcher_.emplace(launcher_command(contender, settings.launch, formation.ranks, folder),
                     folder / protocol::log, folder / protocol::log);
   try {
