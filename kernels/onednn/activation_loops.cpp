@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kernels/cpu/vectorised.h"
+#include "kernels/cpu/element_loop.h"
 #include "kernels/onednn/descriptors.h"
 
 namespace trainbench::onednn {
@@ -26,14 +26,6 @@ namespace {
   const bool is_nan = size > 0x7f80'0000;
   return std::bit_cast<float>(sign |
                               (is_nan ? size : std::min(size, std::bit_cast<std::uint32_t>(1.0F))));
-}
-
-template <class Work>
-void for_each_element(Index count, Work work) {
-  vectorised([=] {
-#pragma omp simd
-    for (Index i = 0; i < count; ++i) work(i);
-  });
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/cpu/vectorised.h"
+#include "kernels/cpu/element_loop.h"
 #include "kernels/products/library.h"
 
 namespace trainbench::products {
@@ -19,10 +19,7 @@ constexpr Index piece_floats = 1024;
 
 template <class Formula>
 void compute(Index count, float* result, Formula formula) {
-  vectorised([=] {
-#pragma omp simd
-    for (Index i = 0; i < count; ++i) result[i] = formula(i);
-  });
+  for_each_element(count, [=](Index i) { result[i] = formula(i); });
 }
 
 constexpr float gelu_linear = 0.7978845608F;  // sqrt(2 / pi)
