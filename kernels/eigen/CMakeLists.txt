@@ -7,7 +7,7 @@ if(NOT TARGET Eigen3::Eigen OR Eigen3_VERSION VERSION_LESS 3.4)
 endif()
 
 # What plans and divides the work is compiled once, in kernels/products.
-set(sources backend.cpp depthwise.cpp gemm.cpp library.cpp ppo.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
 # The same sources once more, compiled with the flags that follow the name.
 function(add_eigen_build name)

@@ -16,6 +16,6 @@ set_target_properties(trainbench_fused PROPERTIES UNITY_BUILD OFF)
 # GCC's "temporary expression replacement" would undo the interleaving in exponential-inl.h.
 target_compile_options(trainbench_fused PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 
-trainbench_add_worker(fused SOURCES backend.cpp gemm.cpp library.cpp
-                      LINK trainbench_products trainbench_fused)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+trainbench_add_worker(fused SOURCES ${sources} LINK trainbench_products trainbench_fused)
 trainbench_add_backend(fused WORKER fused GROUPS all)

@@ -6,6 +6,7 @@
 #include "tests/support/odd_cases.h"
 #include "tests/support/project.h"
 #include "tests/support/required_support.h"
+#include "workloads/case/workload_list.h"
 
 namespace trainbench {
 namespace {
@@ -25,17 +26,29 @@ void expect_all_right(std::vector<std::string> arguments, std::ptrdiff_t cases) 
   EXPECT_EQ(verified.exit_code, 0);
 }
 
+// So that a new workload is tested as soon as it is registered: 8 for each key without a default.
+std::string small_case(Problem blank) {
+  const std::map<std::string, std::string> chosen{{"conv", "conv:n=2,c=8,h=6,w=6,k=8,r=3,s=3"},
+                                                  {"ppo", "ppo:cartpole,updates=1"},
+                                                  {"model", "ppo:atari,batch=4,size=36"}};
+  const std::string workload(workload_name({blank}));
+  if (chosen.contains(workload)) return chosen.at(workload);
+  std::string text = workload + ':';
+  for (const Field& field : std::visit([](auto& it) { return it.fields(); }, blank)) {
+    if (field.spell().empty()) text += field.key + "=8,";
+  }
+  return text;
+}
+
 TEST(Backends, RunEachWorkloadInEachPrecisionThatTheyMust) {
   std::vector<std::string> arguments{"--threads", "1"};
-  const std::array cases{"gemm:m=8,n=8,k=8",       "conv:n=2,c=8,h=6,w=6,k=8,r=3,s=3",
-                         "ppo:cartpole,updates=1", "infer:cartpole",
-                         "allreduce:floats=9",     "ppo:atari,batch=4,size=36"};
-  for (const std::string the_case : cases) {
+  const std::vector<Problem> workloads = blank_problems();
+  for (const Problem& blank : workloads) {
     for (const char* math : {"f32", "tf32", "bf16", "f16"}) {
-      arguments.insert(arguments.end(), {"--case", the_case + ",math=" + math});
+      arguments.insert(arguments.end(), {"--case", small_case(blank) + ",math=" + math});
     }
   }
-  expect_all_right(arguments, 4 * std::ssize(cases));
+  expect_all_right(arguments, 4 * std::ssize(workloads));
 }
 
 TEST(RequiredSupport, RefusesASkipThatItDoesNotAllowAndARowThatItDoesNotKnow) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "workloads/case/case.h"
+#include "workloads/case/workload_list.h"
 #include "workloads/input_error.h"
 #include "workloads/models/user_model.h"
 #include "workloads/text.h"
@@ -12,28 +13,18 @@
 namespace trainbench {
 namespace {
 
-template <class... Workloads>
-Problem blank_problem(std::string_view name, const std::variant<Workloads...>& /*register*/) {
-  const std::vector<std::string> names{std::string(Workloads::name)...};
-  const std::vector<Problem> problems{Workloads{}...};
+Problem blank_problem(std::string_view name) {
+  const std::vector<std::string> names = workload_names();
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) throw InputError(unknown_name("workload", name, names));
-  return problems[found - names.begin()];
+  return blank_problems()[found - names.begin()];
 }
 
 // What a case is before its keys are applied: the workload's defaults, or a preset.
 Case starting_point(std::string_view workload, std::string_view preset) {
-  Case start{.problem = blank_problem(workload, Problem{}), .preset = std::string(preset)};
+  Case start{.problem = blank_problem(workload), .preset = std::string(preset)};
   if (preset.empty()) return start;
-  std::vector<std::pair<std::string, Problem>> presets;
-  std::visit(
-      [&](const auto& problem) {
-        if constexpr (requires { problem.presets(); }) {
-          std::ranges::copy(problem.presets(), std::back_inserter(presets));
-        }
-      },
-      start.problem);
-  std::ranges::copy(Model::spelt_with(workload), std::back_inserter(presets));
+  const auto presets = presets_of(workload);
   if (presets.empty())
     throw InputError(fmt::format("expected key=value, not '{}'", excerpt(preset)));
   std::vector<std::string> names;

@@ -4,6 +4,8 @@
 
 #include <iostream>
 
+#include <algorithm>
+#include "workloads/case/workload_list.h"
 #include "workloads/shapes/benchdnn/benchdnn.h"
 #include "workloads/shapes/benchdnn/benchdnn_words.h"
 #include "workloads/shapes/csv/csv.h"
@@ -17,9 +19,10 @@ namespace {
 bool starts_like_case(std::string_view line) {
   if (!contains(line, ":")) return false;
   const std::string workload = lower_case(trim(take_until(line, ':')));
-  const bool is_word = workload.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == workload.npos;
   // Only a preset goes without a key.
-  return is_word && (contains(line, "=") || workload == Ppo::name || workload == Inference::name);
+  if (!contains(line, "=")) return !presets_of(workload).empty();
+  const bool is_word = workload.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == workload.npos;
+  return is_word || std::ranges::count(workload_names(), workload) > 0;
 }
 
 // A list may say in a comment which line of a log a case is from.
