@@ -133,6 +133,7 @@ gpu_check() {
   bundle=$(mktemp -d -p "$work")
   mkdir -p "$bundle/libexec/trainbench" "$bundle/bin"
   cp "$project/scripts/gpu-check" "$bundle"
+  cp "$project/scripts/gpu/gpu-steps.sh" "$bundle/libexec/trainbench"
   echo 'find_nvidia_libraries() { :; }' >"$bundle/libexec/trainbench/nvidia-libraries.sh"
   stand_in python3 'exit 0'
   stand_in nvidia-smi 'exit 0'

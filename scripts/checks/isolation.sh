@@ -3,7 +3,7 @@
 # commands as a user who has nothing but the package.
 
 # shellcheck source=scripts/setup.sh
-source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+source "$(dirname "${BASH_SOURCE[0]}")/../setup.sh"
 
 hidden_folders=("$(realpath -m "$BENCH_CONDA_PREFIX")" "$build_dir" "$root")
 work=$(mktemp -d)

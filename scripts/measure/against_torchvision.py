@@ -21,7 +21,7 @@ from typing import Any
 import torch
 import torchvision
 
-WORKER = Path(__file__).resolve().parents[1] / "python/worker.py"
+WORKER = Path(__file__).resolve().parents[2] / "python/worker.py"
 
 
 def plain_loop(
