@@ -28,6 +28,12 @@ TEST(ShapeList, EqualCasesKeepBothNames) {
             "ppo:3dball count=3  # a, b");
 }
 
+TEST(ShapeList, MayStartWithAnyPresetOrModel) {
+  for (const char* preset : {"infer:cartpole", "model:resnet18", "ppo:atari"}) {
+    EXPECT_EQ(spell(import_text(preset).cases.at(0)), preset);
+  }
+}
+
 TEST(ShapeList, RefusesWithTheLineAndTheCause) {
   using namespace std::string_literals;
   expect_refusals({
