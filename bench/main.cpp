@@ -91,7 +91,7 @@ int dispatch(std::vector<std::string> arguments) {
 
 int main(int count, char** arguments) {
   using namespace trainbench;
-  reserve_standard_streams();
+  prepare_standard_streams();
   try {
     const int code = dispatch({arguments + 1, arguments + count});
     if (std::cout.flush()) return code;

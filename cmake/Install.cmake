@@ -2,7 +2,9 @@
 # The folders are fixed, since the programs find each other and their libraries by relative paths.
 
 # At install time a run path can only shrink, so the private libraries' folder is in it from the start.
-list(APPEND CMAKE_BUILD_RPATH "$ORIGIN/../../lib/trainbench")
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  list(APPEND CMAKE_BUILD_RPATH "$ORIGIN/../../lib/trainbench")
+endif()
 
 # install(CODE) that can call the functions of CarryLibraries.cmake.
 function(_trainbench_install_code code)
@@ -46,16 +48,35 @@ function(_trainbench_install_bundle)
     trainbench_carry_libraries(BUT_GLIBC \${programs} ${gpu_tests})" ${only})
 endfunction()
 
+# The workers' are in their folder already. GCC's own come with their debug information.
+function(_trainbench_install_dlls)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/bin/" DESTINATION bin FILES_MATCHING PATTERN *.dll)
+  if(MINGW)
+    install(CODE "
+      set(files \${CMAKE_INSTALL_MANIFEST_FILES})
+      list(FILTER files INCLUDE REGEX [[([.]exe|/lib(stdc|gcc|trainbench)[^/]*[.]dll)$]])
+      execute_process(COMMAND [[${CMAKE_STRIP}]] \${files} COMMAND_ERROR_IS_FATAL ANY)")
+  endif()
+endfunction()
+
 # Call it after every target is made.
 function(trainbench_install)
-  set_property(TARGET bench PROPERTY BUILD_RPATH "$ORIGIN/../lib/trainbench")
   install(PROGRAMS "$<TARGET_FILE:bench>" DESTINATION bin)
   install(DIRECTORY "${BENCH_WORKER_DIR}" DESTINATION libexec PATTERN __pycache__ EXCLUDE)
+  install(FILES LICENSE NOTICE README.md CHANGELOG.md DESTINATION share/doc/trainbench)
+  install(DIRECTORY docs DESTINATION share/doc/trainbench)
+  if(WIN32)
+    _trainbench_install_dlls()
+    return()
+  endif()
+  _trainbench_install_completions()
+  # On macOS the programs keep the paths of the libraries that they were built with.
+  if(APPLE)
+    return()
+  endif()
+  set_property(TARGET bench PROPERTY BUILD_RPATH "$ORIGIN/../lib/trainbench")
   _trainbench_install_code("
     trainbench_carry_libraries(BUT_SYSTEM \${programs})
     trainbench_detach_programs([[${PROJECT_BINARY_DIR}]] \${programs})")
-  install(FILES LICENSE NOTICE README.md DESTINATION share/doc/trainbench)
-  install(DIRECTORY docs DESTINATION share/doc/trainbench)
-  _trainbench_install_completions()
   _trainbench_install_bundle()
 endfunction()

@@ -1,10 +1,14 @@
-# CPack's settings: a .tar.gz, and with `-G DEB` a Debian package.
+# CPack's settings: a .tar.gz, and with `-G DEB` a Debian package; for Windows a .zip.
 set(CPACK_GENERATOR TGZ)
-set(CPACK_PACKAGE_FILE_NAME "trainbench-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+string(TOLOWER "trainbench-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}"
+       CPACK_PACKAGE_FILE_NAME)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+endif()
 set(CPACK_PACKAGE_CONTACT "The trainbench project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "${PROJECT_DESCRIPTION}")
 set(CPACK_PACKAGE_DESCRIPTION "\
-bench times PPO updates, convolutions and matrix products on several back ends,
+bench times training steps, convolutions and matrix products on several back ends,
 checks each result against a reference, and compares them in paired rounds.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)

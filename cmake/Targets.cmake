@@ -1,10 +1,19 @@
 # Settings that every target of the project shares.
 add_library(trainbench_options INTERFACE)
 target_include_directories(trainbench_options INTERFACE "${PROJECT_SOURCE_DIR}")
-target_compile_options(trainbench_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
-  "$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>"
-  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${BENCH_WERROR}>>:-Werror>")
+if(NOT MSVC)
+  target_compile_options(trainbench_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${BENCH_WERROR}>>:-Werror>")
+endif()
+
+# Optimises a target at that level of GCC in a Release build. MSVC has no lower level that is quicker.
+function(trainbench_optimise target level)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<CONFIG:Release>>:-O${level}>)
+  endif()
+endfunction()
 
 # A static library of the sources that match the GLOB patterns. UNTIMED code is optimised less,
 # which shortens the first build and changes no measurement.
@@ -14,6 +23,6 @@ function(trainbench_add_library name)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC trainbench_options ${ARG_LINK})
   if(ARG_UNTIMED)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+    trainbench_optimise(${name} 1)
   endif()
 endfunction()

@@ -25,7 +25,21 @@ endfunction()
 # if the compiler refuses the flags. Asking the compiler also covers -march=native.
 function(trainbench_cpu_features out)
   separate_arguments(common NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
-  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${common} ${ARGN} -dM -E -x c++ /dev/null
+  if(MSVC)
+    # It cannot be asked, and has only these few choices.
+    set(features sse2)
+    if("${common};${ARGN}" MATCHES "arch:AVX(2|512)")
+      list(APPEND features avx avx2 fma bmi2)
+    endif()
+    if("${common};${ARGN}" MATCHES "arch:AVX512")
+      list(APPEND features avx512f avx512cd avx512dq avx512bw avx512vl)
+    endif()
+    set(${out} "${features}" PARENT_SCOPE)
+    return()
+  endif()
+  file(TOUCH "${PROJECT_BINARY_DIR}/CMakeFiles/empty.cpp")
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" ${common} ${ARGN} -dM -E
+                          "${PROJECT_BINARY_DIR}/CMakeFiles/empty.cpp"
                   OUTPUT_VARIABLE macros RESULT_VARIABLE refused ERROR_QUIET)
   if(refused)
     set(${out} NOTFOUND PARENT_SCOPE)
@@ -82,7 +96,7 @@ function(trainbench_add_backend name)
     string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
     string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${flags}" flags)
     _trainbench_json_string(flags "${flags}")
-    string(JSON entry SET "${entry}" worker "\"worker-${ARG_WORKER}\"")
+    string(JSON entry SET "${entry}" worker "\"worker-${ARG_WORKER}${CMAKE_EXECUTABLE_SUFFIX}\"")
     string(JSON entry SET "${entry}" cpu_features "${features}")
     string(JSON entry SET "${entry}" flags "${flags}")
     string(JSON entry SET "${entry}" compiler

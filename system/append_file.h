@@ -18,7 +18,8 @@ class AppendFile {
   void append(std::string_view text);
 
  private:
-  [[noreturn]] void fail() const;
+  // Returns what libuv returned, unless that is an error.
+  int check(int result) const;
 
   std::filesystem::path path_;
   Descriptor file_;

@@ -1,58 +1,19 @@
 #include "system/cpu.h"
 
-#include <cpu_features_macros.h>
-#include <fmt/format.h>
 #include <hwloc.h>
 #include <uv.h>
 
 #include <algorithm>
 #include <memory>
 #include <set>
+#include <span>
+#include <stdexcept>
 
 #include "system/limits.h"
 #include "system/process.h"
 
-#if defined(CPU_FEATURES_ARCH_X86)
-#include <cpuinfo_x86.h>
-#elif defined(CPU_FEATURES_ARCH_AARCH64)
-#include <cpuinfo_aarch64.h>
-#endif
-
 namespace trainbench {
 namespace {
-
-template <class Features, class Feature>
-std::vector<std::string> feature_names(const Features& features, Feature end,
-                                       int (*has)(const Features*, Feature),
-                                       const char* (*name)(Feature)) {
-  std::vector<std::string> names;
-  for (int index = 0; index < end; ++index) {
-    const auto feature = static_cast<Feature>(index);
-    if (has(&features, feature) != 0) names.emplace_back(name(feature));
-  }
-  return names;
-}
-
-void identify(Cpu& cpu) {
-#if defined(CPU_FEATURES_ARCH_X86)
-  using namespace cpu_features;
-  const X86Info info = GetX86Info();
-  cpu.name = info.brand_string;
-  cpu.name.erase(cpu.name.find_last_not_of(' ') + 1);
-  cpu.features =
-      feature_names(info.features, X86_LAST_, GetX86FeaturesEnumValue, GetX86FeaturesEnumName);
-  // Compilers and /proc/cpuinfo say "fma".
-  std::ranges::replace(cpu.features, std::string("fma3"), std::string("fma"));
-#elif defined(CPU_FEATURES_ARCH_AARCH64)
-  using namespace cpu_features;
-  const Aarch64Info info = GetAarch64Info();
-  cpu.name = fmt::format("Arm (implementer {:#x}, part {:#x})", info.implementer, info.part);
-  cpu.features = feature_names(info.features, AARCH64_LAST_, GetAarch64FeaturesEnumValue,
-                               GetAarch64FeaturesEnumName);
-#else
-  cpu.name = "unknown CPU";
-#endif
-}
 
 hwloc_topology_t load_topology() {
   // Plug-ins would load GPU libraries. Only a variable stops that, and no child may inherit it.
@@ -75,19 +36,50 @@ hwloc_topology_t topology() {
 
 using CpuSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
+// The figure by which hwloc has ranked this kind of core, or 0. Kinds count from the slowest.
+double speed_of_kind(int kind, const std::string& figure) {
+  unsigned count = 0;
+  hwloc_info_s* first = nullptr;
+  hwloc_cpukinds_get_info(topology(), kind, nullptr, nullptr, &count, &first, 0);
+  for (const auto& [name, value] : std::span(first, count)) {
+    if (name != figure) continue;
+    return figure == "CoreType" ? 1 + (std::string(value) == "IntelCore") : std::stod(value);
+  }
+  return 0;
+}
+
+bool is_slow_core(hwloc_obj_t unit) {
+  const int fastest = hwloc_cpukinds_get_nr(topology(), 0) - 1;
+  const int kind = unit ? hwloc_cpukinds_get_by_cpuset(topology(), unit->cpuset, 0) : -1;
+  if (kind < 0 || kind == fastest) return false;
+  // Cores of one design also come in kinds, whose top clocks differ by a few percent.
+  constexpr double least_fast_share = 0.8;
+  for (const char* figure : {"CoreType", "LinuxCapacity", "FrequencyMaxMHz"}) {
+    const double best = speed_of_kind(fastest, figure);
+    if (best > 0) return speed_of_kind(kind, figure) < least_fast_share * best;
+  }
+  return true;
+}
+
 void find_cores(Cpu& cpu) {
-  const CpuSet affinity(hwloc_bitmap_alloc(), hwloc_bitmap_free);
-  if (hwloc_get_cpubind(topology(), affinity.get(), HWLOC_CPUBIND_THREAD) != 0) {
-    hwloc_bitmap_copy(affinity.get(), hwloc_topology_get_allowed_cpuset(topology()));
+  std::vector<int> ids = cpus_of_this_thread();
+  if (ids.empty()) {
+    const hwloc_const_cpuset_t all = hwloc_topology_get_allowed_cpuset(topology());
+    for (int id = -1; (id = hwloc_bitmap_next(all, id)) >= 0;) ids.push_back(id);
   }
   std::set<hwloc_obj_t> seen_cores;
+  std::vector<int> slow;
   std::vector<int> siblings;
-  for (int id = -1; (id = hwloc_bitmap_next(affinity.get(), id)) >= 0;) {
+  for (const int id : ids) {
     hwloc_obj_t unit = hwloc_get_pu_obj_by_os_index(topology(), id);
     hwloc_obj_t core =
         unit ? hwloc_get_ancestor_obj_by_type(topology(), HWLOC_OBJ_CORE, unit) : unit;
-    (core == nullptr || seen_cores.insert(core).second ? cpu.allowed : siblings).push_back(id);
+    const bool is_sibling = core != nullptr && !seen_cores.insert(core).second;
+    (is_sibling ? siblings : is_slow_core(unit) ? slow : cpu.allowed).push_back(id);
   }
+  // With only slow cores allowed, there is no choice to make.
+  cpu.slow_cores = cpu.allowed.empty() ? 0 : static_cast<int>(slow.size());
+  cpu.allowed.insert(cpu.allowed.end(), slow.begin(), slow.end());
   cpu.cores = static_cast<int>(cpu.allowed.size());
   cpu.allowed.insert(cpu.allowed.end(), siblings.begin(), siblings.end());
 }
@@ -108,6 +100,8 @@ int Cpu::usable_cores() const {
   return quota ? std::clamp(static_cast<int>(*quota), 1, cores) : cores;
 }
 
+int Cpu::default_threads() const { return std::min(usable_cores(), cores - slow_cores); }
+
 std::vector<int> Cpu::cpus_for(int threads) const {
   return {allowed.begin(),
           allowed.begin() + std::min<std::ptrdiff_t>(threads, std::ssize(allowed))};
@@ -122,7 +116,7 @@ std::vector<std::string> Cpu::lacks(const std::vector<std::string>& needed) cons
 
 Cpu this_cpu() {
   Cpu cpu;
-  identify(cpu);
+  identify_processor(cpu);
   find_cores(cpu);
   cpu.quota = cpu_quota();
   cpu.cache_bytes = largest_cache_bytes(cpu.allowed[0]);

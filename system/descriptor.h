@@ -13,6 +13,9 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
 
   int get() const { return number_; }
+  // Holds the file against others who call this. False only if another does: some shared file
+  // systems have no locks.
+  bool try_lock() const;
 
  private:
   int number_;

@@ -12,6 +12,9 @@ std::string read_text(const std::filesystem::path& path);
 // Readers see the old file or the whole new one. Throws std::system_error.
 void write_atomically(const std::filesystem::path& path, std::string_view text);
 
+// Makes an empty file, unless there is one, as one step. Throws std::system_error.
+bool create_new_file(const std::filesystem::path& path);
+
 // Returns when the file or folder would outlast a loss of power.
 void flush_to_disk(const std::filesystem::path& path);
 

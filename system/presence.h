@@ -1,6 +1,6 @@
 #pragma once
 
-#include "system/descriptor.h"
+#include <memory>
 
 namespace trainbench {
 
@@ -8,10 +8,12 @@ namespace trainbench {
 class Presence {
  public:
   Presence();
+  ~Presence();
   bool has_company() const;
 
  private:
-  Descriptor root_;
+  struct Mark;
+  std::unique_ptr<Mark> mark_;
 };
 
 }  // namespace trainbench

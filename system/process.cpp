@@ -3,11 +3,14 @@
 #include <uv.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <span>
+#include <sstream>
 #include <thread>
 
 #include "system/files.h"
 #include "system/interrupt.h"
+#include "system/platform.h"
 
 namespace trainbench {
 
@@ -16,9 +19,43 @@ Environment current_environment() {
   int count = 0;
   uv_os_environ(&first, &count);
   Environment variables;
-  for (const auto& [name, value] : std::span(first, count)) variables.emplace(name, value);
+  for (const uv_env_item_t& variable : std::span(first, count)) {
+    std::string name = variable.name;
+    if (platform.name == "windows") boost::algorithm::to_upper(name);
+    variables.emplace(name, variable.value);
+  }
   uv_os_free_environ(first, count);
   return variables;
+}
+
+std::vector<std::filesystem::path> listed_folders(const Environment& environment,
+                                                  const std::string& variable) {
+  const auto found = environment.find(variable);
+  std::istringstream list(found == environment.end() ? "" : found->second);
+  std::vector<std::filesystem::path> folders;
+  for (std::string folder; std::getline(list, folder, platform.path_separator);) {
+    folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+std::optional<std::filesystem::path> find_program(const std::filesystem::path& name,
+                                                  const Environment& environment) {
+  std::vector<std::filesystem::path> folders = listed_folders(environment);
+  if (!environment.contains("PATH")) folders = {"/bin", "/usr/bin"};  // as the system assumes
+  if (name.has_parent_path()) folders = {""};
+  for (const std::filesystem::path& folder : folders) {
+    for (const char* suffix : {platform.program_suffix, ""}) {
+      const std::filesystem::path file = (folder / name) += suffix;
+      std::error_code unreadable;
+      uv_fs_t request;
+      constexpr int executable = 1;  // X_OK
+      const int refusal = uv_fs_access(nullptr, &request, file.string().c_str(), executable, nullptr);
+      uv_fs_req_cleanup(&request);
+      if (refusal == 0 && is_regular_file(file, unreadable)) return file;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Ending> Process::wait(double timeout_seconds) const {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,15 +11,24 @@ namespace trainbench {
 
 using Environment = std::map<std::string, std::string>;
 
+// Windows knows no case in names, and there they are in capitals.
 Environment current_environment();
 // Sets a variable of this process unless it has a value, and returns whether it did.
 bool set_default_variable(const char* name, const char* value);
+
+// The folders of that environment's PATH, or of another such list.
+std::vector<std::filesystem::path> listed_folders(const Environment& environment,
+                                                  const std::string& variable = "PATH");
+// The executable at this path, or with this bare name on the PATH. Its suffix may be left out.
+std::optional<std::filesystem::path> find_program(const std::filesystem::path& name,
+                                                  const Environment& environment);
 
 struct Command {
   std::vector<std::string> arguments;  // the first is looked up on the PATH; no shell is involved
   Environment environment = current_environment();
   std::vector<int> cpus;  // its affinity; none: ours
-  std::filesystem::path input = "/dev/null";
+  std::filesystem::path input;           // none: it reads nothing
+  std::filesystem::path working_folder;  // none: ours
   bool allows_debugger = false;  // one that is not its parent, which Linux may otherwise forbid
   bool may_tidy_up = false;      // when this process dies, it is asked to end and not killed
 };
@@ -31,7 +41,7 @@ struct Ending {
   std::string describe() const;
 };
 
-// A child in a process group of its own, which is killed with this object, or with this process.
+// A child and its descendants, which are killed with this object, or with this process.
 class Process {
  public:
   Process(const Command& command, const std::filesystem::path& output,
@@ -44,6 +54,7 @@ class Process {
   // Returns when all its threads have stopped.
   void suspend() const;
   void resume() const;
+  // Asks it to end, by SIGTERM or Ctrl-Break.
   void terminate() const;
   // Nothing while it is still running.
   std::optional<Ending> ending() const;
@@ -54,7 +65,10 @@ class Process {
   std::vector<std::string> loaded_files() const;
 
  private:
-  int id_;
+  struct Native;
+
+  int id_ = 0;
+  std::unique_ptr<Native> native_;
 };
 
 struct CommandResult : Ending {
@@ -64,5 +78,14 @@ struct CommandResult : Ending {
 };
 
 CommandResult run_command(const Command& command, double timeout_seconds);
+
+// What the loader would load for a program or library, with none of its code run. On macOS, nothing.
+struct LinkedLibraries {
+  std::vector<std::string> files;
+  std::vector<std::string> missing;  // by name
+};
+
+LinkedLibraries linked_libraries(const std::filesystem::path& program,
+                                 const Environment& environment, double timeout_seconds);
 
 }  // namespace trainbench

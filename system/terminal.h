@@ -3,8 +3,8 @@
 namespace trainbench {
 
 // A standard stream that is closed gets a descriptor on which every call fails, since the next file
-// to be opened would otherwise take its number, and its text.
-void reserve_standard_streams();
+// to be opened would otherwise take its number, and its text. A console is set to show UTF-8.
+void prepare_standard_streams();
 
 // The terminal's width, or 0 if stderr is not a terminal that can redraw a line.
 int stderr_columns();

@@ -1,6 +1,6 @@
 trainbench_add_library(trainbench_workloads GLOB *.cpp */*.cpp graph/*/*.cpp models/*/*.cpp
   LINK fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(trainbench_workloads PRIVATE $<$<CONFIG:Release>:-O2>)
+trainbench_optimise(trainbench_workloads 2)
 target_include_directories(trainbench_workloads SYSTEM PUBLIC "${BOOST_HEADERS}")
 
 file(GLOB suites CONFIGURE_DEPENDS case/suites/*.txt)

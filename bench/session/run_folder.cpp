@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
-
 #include "reports/formats/formats.h"
 #include "reports/run/run_json.h"
 #include "system/files.h"
@@ -30,6 +28,7 @@ RunFolder::~RunFolder() {
   if (holds_run_ || (journal_ && journal_->has_new_results())) return;
   std::error_code ignored;
   if (journal_) remove(path_ / journal_file, ignored);
+  journal_.reset();  // Windows keeps a removed file in its folder while it is open
   remove(path_ / "results.csv", ignored);
   if (is_new_) remove(path_, ignored);
 }
@@ -43,15 +42,14 @@ bool RunFolder::claim(const std::filesystem::path& path) {
   std::error_code error;
   is_new_ = create_directories(path, error);
   if (!error && holds_run(path)) return false;
-  if (!error) {
-    // Made exclusively, so that only one of two runs started at once gets the folder.
-    if (std::FILE* file = std::fopen((path / "results.csv").c_str(), "wx")) {
-      std::fclose(file);
-      path_ = path;
-      return true;
-    }
-    error.assign(errno, std::generic_category());
-    if (error == std::errc::file_exists) return false;
+  try {
+    if (error) throw std::system_error(error);
+    // Only one of two runs started at once gets the folder.
+    if (!create_new_file(path / "results.csv")) return false;
+    path_ = path;
+    return true;
+  } catch (const std::system_error& failure) {
+    error = failure.code();
   }
   throw InputError(fmt::format("--out: cannot write to {}: {}", path.string(), error.message()));
 }

@@ -11,4 +11,4 @@ endif()
 trainbench_add_library(trainbench_cpu GLOB *.cpp graph/*.cpp
   LINK trainbench_kernels OpenMP::OpenMP_CXX)
 # A square root that may set errno cannot be vectorised. No result changes.
-target_compile_options(trainbench_cpu PUBLIC -fno-math-errno)
+target_compile_options(trainbench_cpu PUBLIC $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-fno-math-errno>)

@@ -43,7 +43,7 @@ endif()
 
 trainbench_add_library(trainbench_cuda GLOB model/*.cpp nccl/*.cpp nvidia/*.cpp plans/*.cpp
   LINK trainbench_kernels trainbench::cuda)
-target_compile_options(trainbench_cuda PRIVATE $<$<CONFIG:Release>:-O1>)
+trainbench_optimise(trainbench_cuda 1)
 trainbench_add_cuda_source(trainbench_cuda nvidia/launch.cu)
 trainbench_use_nccl(trainbench_cuda)
 
@@ -70,7 +70,7 @@ set_source_files_properties(cudnn/absent.cpp PROPERTIES
 
 trainbench_add_worker(cuda SOURCES worker/backend.cpp LINK trainbench_cuda)
 # So that LD_LIBRARY_PATH can choose another cuBLAS or cuDNN; conda's compilers put the run path first.
-target_link_options(worker-cuda PRIVATE LINKER:--enable-new-dtags)
+target_link_options(worker-cuda PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--enable-new-dtags>)
 _trainbench_cuda_members(members)
 # cuDNN compiles the norms and attention of a model while it is planned.
 list(APPEND members timeout_seconds 240)

@@ -29,18 +29,12 @@ Channel::Channel(const std::filesystem::path& pipe) : stream_(make_pipe(pipe)) {
 bool Channel::is_closed() const { return stream_->has_ended && !has_line(*stream_); }
 
 bool Channel::write_line(const std::string& line) const {
-  struct Write : uv_write_t {
-    std::string text;
-  };
-  uv_stream_t* handle = &stream_->handle.stream;
-  const bool has_room = uv_stream_get_write_queue_size(handle) == 0;
-  auto* write = new Write{{}, line + '\n'};
-  const uv_buf_t buffer = uv_buf_init(write->text.data(), write->text.size());
-  const auto forget = [](uv_write_t* done, int /*status*/) { delete static_cast<Write*>(done); };
-  int error = 0;
-  without_pipe_signal([&] { error = uv_write(write, handle, &buffer, 1, forget); });
-  if (error != 0) delete write;
-  return error == 0 && has_room && !is_closed();
+  if (stream_->listener) {
+    stream_->unsent += line + '\n';
+    return true;
+  }
+  const bool has_room = uv_stream_get_write_queue_size(&stream_->handle.stream) == 0;
+  return write_text(*stream_, line + '\n') && has_room && !is_closed();
 }
 
 void Channel::await_any(const std::vector<const Channel*>& channels, double timeout_seconds) {

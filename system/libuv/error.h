@@ -5,9 +5,7 @@
 
 namespace trainbench {
 
-// On POSIX, libuv's codes are those of errno, negated.
-inline std::system_error libuv_error(int code, const std::string& what) {
-  return {-code, std::generic_category(), what};
-}
+// With the code that errno has for the same cause.
+std::system_error libuv_error(int code, const std::string& what);
 
 }  // namespace trainbench

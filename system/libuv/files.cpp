@@ -37,18 +37,31 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
   std::ofstream file(draft, std::ios::binary);
   file << text;
   file.close();
-  if (file && (in_place || std::rename(draft.c_str(), path.c_str()) == 0)) return;
-  const int cause = errno;
+  std::error_code cause(file ? 0 : errno, std::generic_category());
+  if (file && !in_place) std::filesystem::rename(draft, path, cause);
+  if (file && !cause) return;
   if (!in_place) std::remove(draft.c_str());
-  throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
+  throw std::system_error(cause, "cannot write " + path.string());
+}
+
+bool create_new_file(const std::filesystem::path& path) {
+  const int result = Descriptor(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL).get();
+  if (result < 0 && result != UV_EEXIST) throw libuv_error(result, "cannot write " + path.string());
+  return result >= 0;
 }
 
 void flush_to_disk(const std::filesystem::path& path) {
   uv_fs_t request;
-  uv_fs_fsync(nullptr, &request, Descriptor(path, UV_FS_O_RDONLY).get(), nullptr);
+  // Windows flushes only what is open for writing, which a folder cannot be elsewhere.
+  std::error_code unreadable;
+  const Descriptor file(path, is_directory(path, unreadable) ? UV_FS_O_RDONLY : UV_FS_O_RDWR);
+  uv_fs_fsync(nullptr, &request, file.get(), nullptr);
 }
 
 std::filesystem::path temporary_root() {
+  // On Windows libuv knows only TMP and TEMP.
+  const char* chosen = std::getenv("TMPDIR");
+  if (chosen != nullptr && *chosen != '\0') return std::filesystem::absolute(chosen);
   std::array<char, 4096> path{};
   std::size_t size = path.size();
   const int error = uv_os_tmpdir(path.data(), &size);

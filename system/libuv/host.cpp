@@ -6,6 +6,8 @@
 #include <fstream>
 #include <iomanip>
 
+#include "system/platform.h"
+
 namespace trainbench {
 
 Host this_host() {
@@ -15,6 +17,10 @@ Host this_host() {
   uv_utsname_t system{};
   uv_os_uname(&system);
   Host host{name.data(), system.sysname, system.release, system.machine};
+  // libuv calls the system MINGW32_NT or Windows_NT, by the compiler, and has its edition apart.
+  if (platform.name == "windows") host.os = *system.version != 0 ? system.version : "Windows";
+  if (platform.name == "macos") host.os = "macOS";
+  if (platform.name != "linux") return host;
   std::ifstream release("/etc/os-release");
   for (std::string key; std::getline(release >> std::ws, key, '=');) {
     if (key == "PRETTY_NAME") release >> std::quoted(host.os);

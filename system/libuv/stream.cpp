@@ -21,10 +21,23 @@ OwnedStream make_stream(const std::function<void(uv_loop_t*, uv_any_handle&)>& i
   return stream;
 }
 
+bool write_text(Stream& stream, std::string text) {
+  struct Write : uv_write_t {
+    std::string text;
+  };
+  auto* write = new Write{{}, std::move(text)};
+  const uv_buf_t buffer = uv_buf_init(write->text.data(), write->text.size());
+  const auto forget = [](uv_write_t* done, int /*status*/) { delete static_cast<Write*>(done); };
+  int error = 0;
+  without_pipe_signal([&] { error = uv_write(write, &stream.handle.stream, &buffer, 1, forget); });
+  if (error != 0) delete write;
+  return error == 0;
+}
+
 uv_loop_t* event_loop() {
   static uv_loop_t* const loop = [] {
     // libuv aborts if a descriptor of its own has the number of a standard stream.
-    reserve_standard_streams();
+    prepare_standard_streams();
     uv_loop_t* made = uv_default_loop();
     if (made == nullptr) throw std::system_error(errno, std::generic_category(), "cannot wait");
     return made;
@@ -41,6 +54,8 @@ void wait_for_events(double timeout_seconds) {
   // Turn by turn, so that a wait of no time still looks once.
   without_pipe_signal([] {
     for (is_waiting = true; is_waiting;) uv_run(event_loop(), UV_RUN_ONCE);
+    // On Windows, what the last turn has found is delivered in the next.
+    if (uv_timer_get_due_in(&timer) == 0) uv_run(event_loop(), UV_RUN_NOWAIT);
   });
   uv_timer_stop(&timer);
 }

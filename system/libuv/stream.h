@@ -13,10 +13,17 @@ struct Stream {
   uv_any_handle handle;
   std::string received;
   bool has_ended = false;
+  // Where a pipe takes no bytes until the other process has opened it: what waits for that.
+  OwnedStream listener{nullptr, nullptr};
+  std::string unsent;
+  Stream* listens_for = nullptr;  // of that listener
 };
 
 // `init` readies the handle, which is closed with the stream.
 OwnedStream make_stream(const std::function<void(uv_loop_t*, uv_any_handle&)>& init);
+
+// Never waits, and returns whether the text is on its way.
+bool write_text(Stream& stream, std::string text);
 
 uv_loop_t* event_loop();
 // Runs callbacks until one calls end_wait(), or the time is up.

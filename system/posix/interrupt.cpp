@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <system_error>
 #include <utility>
 
 #include "system/stopwatch.h"
@@ -39,17 +38,6 @@ DeferredInterrupts::~DeferredInterrupts() {
 
 void throw_if_interrupted() {
   if (pending_signal != 0) throw Interrupted(pending_signal);
-}
-
-std::exception_ptr until_cut_short(const std::function<void()>& work) {
-  try {
-    work();
-    return nullptr;
-  } catch (const Interrupted&) {
-    return std::current_exception();
-  } catch (const std::system_error&) {
-    return std::current_exception();
-  }
 }
 
 // SIGSTOP cannot be caught, so a stop is known only by its end.

@@ -5,19 +5,16 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/personality.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <set>
-#include <sstream>
 
-#include "system/cpu.h"
-#include "system/files.h"
+#include "system/posix/child.h"
+
+extern char** environ;  // macOS declares it nowhere
 
 namespace trainbench {
 namespace {
@@ -33,6 +30,16 @@ void redirect(int descriptor, const std::filesystem::path& path, int flags) {
   if (opened == descriptor) return;
   dup2(opened, descriptor);
   close(opened);
+}
+
+// Returns only if it fails. An emulator such as qemu-user does not follow a program into those that
+// it starts, so TRAINBENCH_EMULATOR names it.
+void execute(std::vector<char*>& arguments) {
+  char* emulator = std::getenv("TRAINBENCH_EMULATOR");
+  if (emulator != nullptr && execv(arguments[0], arguments.data()) != 0 && errno == ENOEXEC) {
+    arguments.insert(arguments.begin(), emulator);
+  }
+  execvp(arguments[0], arguments.data());
 }
 
 // A Ctrl-Z that reached the child before it left our group would stop it where no `fg` reaches.
@@ -53,6 +60,10 @@ int fork_into_own_group() {
 
 }  // namespace
 
+struct Process::Native {
+  std::shared_ptr<void> watch;
+};
+
 std::string Ending::describe() const {
   return signal != 0 ? fmt::format("was killed by signal {} ({})", signal, strsignal(signal))
                      : fmt::format("exited with code {}", exit_code);
@@ -64,24 +75,25 @@ Process::Process(const Command& command, const std::filesystem::path& output,
   std::vector<std::string> variables;
   variables.reserve(command.environment.size());
   for (const auto& [name, value] : command.environment) variables.push_back(name + '=' + value);
-  const std::vector<char*> arguments = null_terminated(words);
+  std::vector<char*> arguments = null_terminated(words);
   std::vector<char*> environment = null_terminated(variables);
 
   const int parent = getpid();
   id_ = fork_into_own_group();
   if (id_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start " + words[0]);
-  if (id_ > 0) return;
+  if (id_ > 0) {
+    native_ = std::make_unique<Native>(Native{watch_over_child(command, id_)});
+    return;
+  }
 
-  prctl(PR_SET_PDEATHSIG, command.may_tidy_up ? SIGTERM : SIGKILL);
-  if (command.allows_debugger) prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-  if (getppid() != parent) _exit(127);
-  personality(personality(0xffffffff) & ~ADDR_NO_RANDOMIZE);
-  if (!command.cpus.empty()) pin_this_thread(command.cpus);
-  redirect(STDIN_FILENO, command.input, O_RDONLY);
+  prepare_child(command, parent);
+  redirect(STDIN_FILENO, command.input.empty() ? "/dev/null" : command.input, O_RDONLY);
   redirect(STDOUT_FILENO, output, O_WRONLY | O_CREAT | O_APPEND);
   redirect(STDERR_FILENO, errors, O_WRONLY | O_CREAT | O_APPEND);
   environ = environment.data();
-  execvp(arguments[0], arguments.data());
+  if (command.working_folder.empty() || chdir(command.working_folder.c_str()) == 0) {
+    execute(arguments);
+  }
   dprintf(STDERR_FILENO, "cannot start %s: %s\n", arguments[0], std::strerror(errno));
   _exit(127);
 }
@@ -92,6 +104,7 @@ Process::~Process() {
   kill(id_, SIGKILL);
   // LLVM's OpenMP removes this file only when a process exits by itself.
   unlink(fmt::format("/dev/shm/__KMP_REGISTERED_LIB_{}_{}", id_, getuid()).c_str());
+  native_.reset();
   waitpid(id_, nullptr, 0);
 }
 
@@ -111,18 +124,6 @@ std::optional<Ending> Process::ending() const {
   if (info.si_pid == 0) return std::nullopt;
   return info.si_code == CLD_EXITED ? Ending{.exit_code = info.si_status}
                                     : Ending{.signal = info.si_status};
-}
-
-std::vector<std::string> Process::loaded_files() const {
-  std::istringstream maps(read_text(fmt::format("/proc/{}/maps", id_)));
-  std::set<std::string> files;
-  for (std::string line; std::getline(maps, line);) {
-    const std::size_t slash = line.find('/');
-    if (slash != std::string::npos && line.find(".so", line.rfind('/')) != std::string::npos) {
-      files.insert(line.substr(slash));
-    }
-  }
-  return {files.begin(), files.end()};
 }
 
 }  // namespace trainbench

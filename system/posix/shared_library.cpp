@@ -3,10 +3,8 @@
 #include "system/shared_library.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <array>
-#include <filesystem>
 
 namespace trainbench {
 
@@ -16,24 +14,8 @@ SharedLibrary::SharedLibrary(const std::string& name, Loading loading) {
   if (const char* error = handle_ ? nullptr : dlerror()) error_ = error;
 }
 
-std::string SharedLibrary::path() const {
-  link_map* map = nullptr;
-  dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
-  return std::filesystem::path(map->l_name).lexically_normal();
-}
-
 void* SharedLibrary::address_of(const std::string& name) const {
   return dlsym(handle_, name.c_str());
-}
-
-std::vector<std::string> loaded_libraries() {
-  std::vector<std::string> files;
-  const auto add = [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(add, &files);
-  return files;
 }
 
 std::string library_holding(const void* address) {

@@ -11,7 +11,7 @@ struct SuiteFile {
   std::string_view text;  // starts with "# description"
 };
 
-constexpr SuiteFile suite_files[] = {
+const SuiteFile suite_files[] = {
 #include "suites.inc"
 };
 

@@ -1,20 +1,17 @@
 // libuv and hwloc have these, but workers need them and link neither.
+#include <dlfcn.h>
+#include <link.h>
 #include <sched.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "system/cpu.h"
 #include "system/files.h"
-#include "system/process.h"
+#include "system/shared_library.h"
 
 namespace trainbench {
 
 std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
-bool set_default_variable(const char* name, const char* value) {
-  return std::getenv(name) == nullptr && setenv(name, value, /*replace=*/0) == 0;
-}
 
 std::vector<int> cpus_of_this_thread() {
   constexpr int most_cpus = 8192;  // Linux's own limit
@@ -25,6 +22,22 @@ std::vector<int> cpus_of_this_thread() {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+std::vector<std::string> loaded_libraries() {
+  std::vector<std::string> files;
+  const auto add = [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(info->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+  return files;
+}
+
+std::string SharedLibrary::path() const {
+  link_map* map = nullptr;
+  dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
+  return std::filesystem::path(map->l_name).lexically_normal();
 }
 
 }  // namespace trainbench

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "system/descriptor.h"
+
 namespace trainbench {
 namespace {
 
@@ -14,14 +16,20 @@ struct flock presence_byte(short type) {
 
 }  // namespace
 
-Presence::Presence() : root_("/", O_RDONLY) {
+struct Presence::Mark {
+  Descriptor root{"/", O_RDONLY};
+};
+
+Presence::Presence() : mark_(std::make_unique<Mark>()) {
   auto lock = presence_byte(F_RDLCK);
-  fcntl(root_.get(), F_OFD_SETLK, &lock);
+  fcntl(mark_->root.get(), F_OFD_SETLK, &lock);
 }
+
+Presence::~Presence() = default;
 
 bool Presence::has_company() const {
   auto lock = presence_byte(F_WRLCK);
-  return fcntl(root_.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  return fcntl(mark_->root.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 }  // namespace trainbench

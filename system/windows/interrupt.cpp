@@ -1,0 +1,39 @@
+#include "system/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+
+#include "system/windows/api.h"
+
+namespace trainbench {
+namespace {
+
+std::atomic<int> pending_signal = 0;
+
+BOOL WINAPI defer_event(DWORD event) {
+  const bool is_key = event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+  int none = 0;
+  pending_signal.compare_exchange_strong(none, is_key ? SIGINT : SIGTERM);
+  // When the window closes, the process ends as this returns, or after about five seconds.
+  if (!is_key) Sleep(INFINITE);
+  return TRUE;
+}
+
+}  // namespace
+
+DeferredInterrupts::DeferredInterrupts() { SetConsoleCtrlHandler(defer_event, TRUE); }
+
+DeferredInterrupts::~DeferredInterrupts() { SetConsoleCtrlHandler(defer_event, FALSE); }
+
+void throw_if_interrupted() {
+  if (pending_signal != 0) throw Interrupted(pending_signal);
+}
+
+// Nothing stops a process here but the machine's sleep, which this clock leaves out.
+double AwakeStopwatch::awake_seconds() {
+  ULONGLONG tenths_of_microseconds = 0;
+  QueryUnbiasedInterruptTime(&tenths_of_microseconds);
+  return static_cast<double>(tenths_of_microseconds) / 1e7;
+}
+
+}  // namespace trainbench
