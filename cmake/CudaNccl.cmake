@@ -3,7 +3,7 @@
 function(trainbench_use_nccl target)
   find_path(headers nccl.h NO_CACHE PATH_SUFFIXES include
             HINTS ${NCCL_ROOT} ENV NCCL_ROOT ${BENCH_CUDA_ROOTS})
-  if(NOT headers)
+  if(WIN32 OR NOT headers)
     message(STATUS "No NCCL was found, so the CUDA back ends will run on one rank only")
     return()
   endif()

@@ -42,7 +42,7 @@ function(_trainbench_install_bundle)
     install(PROGRAMS "$<TARGET_FILE:cuda_gpu_tests>" DESTINATION libexec/trainbench ${only})
   endif()
   install(PROGRAMS scripts/gpu-check DESTINATION . ${only})
-  install(FILES scripts/nvidia-libraries.sh scripts/gpu_table.py DESTINATION libexec/trainbench ${only})
+  install(DIRECTORY scripts/gpu/ DESTINATION libexec/trainbench ${only} PATTERN __pycache__ EXCLUDE)
   install(DIRECTORY tests/vectors DESTINATION share ${only})
   _trainbench_install_code("
     trainbench_carry_libraries(BUT_GLIBC \${programs} ${gpu_tests})" ${only})

@@ -42,11 +42,12 @@ function(trainbench_place_dlls)
   list(REMOVE_ITEM targets worker-python)
   list(TRANSFORM targets REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
   set(folders "")
-  foreach(prefix IN LISTS CMAKE_FIND_ROOT_PATH CMAKE_PREFIX_PATH)
-    list(APPEND folders "${prefix}/bin" "${prefix}/lib")
-  endforeach()
+  # The compiler's own come first, since an environment may have another GCC's.
   foreach(folder IN LISTS CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
     list(APPEND folders "${folder}" "${folder}/../bin")
+  endforeach()
+  foreach(prefix IN LISTS CMAKE_FIND_ROOT_PATH CMAKE_PREFIX_PATH)
+    list(APPEND folders "${prefix}/bin")
   endforeach()
   add_custom_command(OUTPUT dlls.stamp DEPENDS ${targets} COMMENT "Placing DLLs" VERBATIM
     COMMAND "${CMAKE_COMMAND}" "-DPROGRAMS=${files}" "-DFOLDERS=${folders}"

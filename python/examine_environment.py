@@ -20,9 +20,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from trainbench_worker.system import loaded_files
+
 MODULES = ("torch", "torchvision", "torchaudio", "tensorflow", "jax")
 RELEVANT_PACKAGE = re.compile(r"torch|tensorflow|jax|nvidia-|cuda-|triton")
-GPU_LIBRARY = re.compile(r"lib(cu(?!rl|ps|rses)|nv|nccl|npp).*\.so")
+COMPILERS = ("cl",) if sys.platform == "win32" else ("gcc", "clang")
+GPU_LIBRARY = re.compile(r"lib(cu(?!rl|ps|rses)|nv|nccl|npp).*\.so|(cu|nv|npp).*64_.*\.dll")
 
 
 def publish(python: dict[str, Any]) -> None:
@@ -49,7 +52,7 @@ def libraries_of(package: metadata.Distribution) -> list[Path]:
     return [
         Path(str(package.locate_file(path)))
         for path in paths
-        if ".so" in path and GPU_LIBRARY.match(path.rpartition("/")[2])
+        if (".so" in path or ".dll" in path) and GPU_LIBRARY.match(path.rpartition("/")[2])
     ]
 
 
@@ -121,7 +124,7 @@ def survey() -> dict[str, Any]:
         "conda_builds": conda_builds(),
         "wheel_files": [os.path.realpath(path) for path in libraries],
         "loader_path_files": loader_path_files({path.name for path in libraries}),
-        "compiler": os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang"),
+        "compiler": os.environ.get("CC") or next(filter(None, map(shutil.which, COMPILERS)), None),
         "headers": str(header.parent) if header.exists() else None,
         "frameworks": [
             {"name": name, "missing_packages": sorted(set(missing_wheels(name, packages, set())))}
@@ -132,9 +135,7 @@ def survey() -> dict[str, Any]:
 
 
 def loaded_gpu_libraries() -> list[str]:
-    lines = Path("/proc/self/maps").read_text(errors="replace").splitlines()
-    paths = {line[line.index("/") :] for line in lines if "/" in line}
-    return sorted(path for path in paths if GPU_LIBRARY.match(Path(path).name))
+    return sorted(path for path in set(loaded_files()) if GPU_LIBRARY.match(Path(path).name))
 
 
 def describe_torch(torch: Any, facts: dict[str, Any]) -> None:

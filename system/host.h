@@ -17,5 +17,7 @@ Host this_host();
 std::string user_name();
 // HOME or, without it, the user's entry in the system's list.
 std::optional<std::string> home_folder();
+// The path with a leading ~ resolved, which a shell leaves alone in torch@~/env.
+std::string with_home_folder(std::string path);
 
 }  // namespace trainbench

@@ -15,7 +15,7 @@ SharedCounter::SharedCounter(const std::filesystem::path& path) {
     throw std::system_error(errno, std::generic_category(), "cannot map " + path.string());
   }
   const auto region = std::make_shared<ipc::mapped_region>(
-      ipc::file_mapping(path.c_str(), ipc::read_write), ipc::read_write);
+      ipc::file_mapping(path.string().c_str(), ipc::read_write), ipc::read_write);
   count_ = {region, static_cast<std::int64_t*>(region->get_address())};
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 // The reference runs before any timing, so its speed is the user's waiting time.
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__ELF__)  // clones are chosen by the loader
 #define TRAINBENCH_FMA_IF_PRESENT __attribute__((target_clones("fma", "default")))
 #else
 #define TRAINBENCH_FMA_IF_PRESENT

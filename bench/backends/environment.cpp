@@ -9,6 +9,7 @@
 #include "reports/words.h"
 #include "system/files.h"
 #include "system/host.h"
+#include "system/platform.h"
 
 namespace trainbench {
 namespace {
@@ -30,7 +31,7 @@ Environment harness_variables(const SelectedBackend& backend, Parallelism parall
   variables.insert({{"OMP_NUM_THREADS", std::to_string(threads)},
                     {"MKL_NUM_THREADS", std::to_string(threads)},
                     {"OMP_DYNAMIC", "false"},
-                    {"OMP_PROC_BIND", has_cores ? "true" : "false"}});
+                    {"OMP_PROC_BIND", has_cores && platform.pins_threads ? "true" : "false"}});
   return without_users(variables, backend);
 }
 

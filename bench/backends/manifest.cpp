@@ -39,7 +39,7 @@ bool ManifestEntry::in_group(const std::string& group) const {
 }
 
 std::filesystem::path own_worker_folder() {
-  return executable_path().parent_path().parent_path() / workers_subfolder;
+  return (executable_path().parent_path().parent_path() / workers_subfolder).make_preferred();
 }
 
 std::filesystem::path worker_folder_of(const std::filesystem::path& place) {
@@ -55,7 +55,7 @@ std::filesystem::path worker_folder_of(const std::filesystem::path& place) {
     std::error_code no_workers;
     const std::filesystem::directory_iterator files(build.path() / workers_subfolder, no_workers);
     // A folder that was only configured holds just the manifest.
-    if (std::distance(files, {}) > 1) builds.push_back(build.path());
+    if (std::distance(files, {}) > 1) builds.push_back(build.path().string());
   }
   if (builds.size() == 1) return worker_folder_of(builds[0]);
   if (builds.empty()) {

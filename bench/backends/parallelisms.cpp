@@ -21,8 +21,8 @@ namespace {
 std::vector<RankCpus> cpus_of_ranks(int ranks, const SelectedBackend& backend, const Cpu& cpu,
                                     const Settings& settings) {
   if (!settings.launch.may_leave_host()) {
-    return std::vector(ranks,
-                       RankCpus{this_host().name, cpu.allowed, cpu.usable_cores(), cpu.name});
+    return std::vector(ranks, RankCpus{this_host().name, cpu.allowed, cpu.usable_cores(), cpu.name,
+                                       cpu.default_threads()});
   }
   try {
     const DeferredInterrupts deferred;
@@ -72,8 +72,9 @@ void settle_parallelisms(const SelectedBackend& backend, const Cpu& cpu, Setting
 
   const bool chooses_threads = settings.threads.empty();
   const std::vector<int> threads =
-      chooses_threads ? std::vector{std::max(1, cores_per_rank(given[counts.back()]))}
-                      : settings.threads;
+      chooses_threads
+          ? std::vector{std::max(1, cores_per_rank(given[counts.back()], &RankCpus::fast_cores))}
+          : settings.threads;
   settings.threads = counts[0] == 1 ? threads : std::vector<int>();
   for (const int ranks : std::span(counts).subspan(counts[0] == 1 ? 1 : 0)) {
     const bool oversubscribe = settings.launch.oversubscribe;

@@ -64,7 +64,8 @@ MachineRecord record_machine(const Cpu& cpu) {
           .cpu_features = cpu.features,
           .cores = cpu.cores,
           .quota = cpu.quota,
-          .memory_bytes = static_cast<std::int64_t>(std::min(this_memory().total_bytes, 0x1p62))};
+          .memory_bytes = static_cast<std::int64_t>(std::min(this_memory().total_bytes, 0x1p62)),
+          .slow_cores = cpu.slow_cores > 0 ? std::optional(cpu.slow_cores) : std::nullopt};
 }
 
 std::string why_unavailable(const ManifestEntry& entry, const Cpu& cpu) {
@@ -76,7 +77,7 @@ std::string why_unavailable(const ManifestEntry& entry, const Cpu& cpu) {
 
 void try_starting(SelectedBackend& backend, const Cpu& cpu, const Settings& settings) {
   backend.record = {.name = backend.label,
-                    .worker = backend.entry.worker,
+                    .worker = backend.entry.worker.string(),
                     .compiler = backend.entry.members.value("compiler", ""),
                     .flags = backend.entry.members.value("flags", "")};
   record_variables(backend, cpu, settings);

@@ -2,50 +2,40 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "system/host.h"
-#include "workloads/text.h"
+#include "system/platform.h"
+#include "system/process.h"
 
 namespace trainbench {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_program(const fs::path& path) {
-  std::error_code unreadable;
-  const fs::file_status file = status(path, unreadable);
-  return is_regular_file(file) && (file.permissions() & fs::perms::owner_exec) != fs::perms::none;
-}
-
-std::vector<fs::path> interpreter_candidates(std::string place) {
-  Environment variables = current_environment();
-  // A shell leaves the tilde of torch@~/env alone.
-  if (place.starts_with("~/")) place.replace(0, 1, home_folder().value_or("~"));
-  std::vector<fs::path> candidates;
-  if (!place.empty()) candidates = {place, place + "/bin/python3", place + "/bin/python"};
-  if (place.find('/') != std::string::npos) return candidates;
-  variables.try_emplace("PATH", "/bin:/usr/bin");  // where the system looks without one
-  for (const std::string_view folder : split(variables["PATH"], ':')) {
-    candidates.push_back(fs::path(folder) / (place.empty() ? "python3" : place));
+std::optional<fs::path> find_interpreter(const std::string& place) {
+  const Environment variables = current_environment();
+  if (place.empty()) return find_program(platform.python, variables);
+  const fs::path given = fs::absolute(with_home_folder(place));
+  // As venv and conda lay out an environment, on Windows and elsewhere.
+  for (const fs::path& program : {given, given / "bin/python3", given / "bin/python",
+                                  given / "Scripts/python.exe", given / "python.exe"}) {
+    if (auto found = find_program(program, variables)) return found->make_preferred();
   }
-  return candidates;
+  return find_program(place, variables);
 }
 
 }  // namespace
 
 void use_python(SelectedBackend& backend, std::string place) {
   if (place.empty()) place = current_environment()["TRAINBENCH_PYTHON"];
-  const std::vector<fs::path> candidates = interpreter_candidates(place);
-  const auto found = std::ranges::find_if(candidates, is_program);
-  if (found != candidates.end()) {
+  if (const std::optional<fs::path> found = find_interpreter(place)) {
     // Not canonical: a virtual environment's interpreter is a link out of the environment.
-    backend.program.insert(backend.program.begin(), absolute(*found));
+    backend.program.insert(backend.program.begin(), absolute(*found).string());
     return;
   }
   backend.entry.unavailable = fmt::format(
       "{}: name an interpreter or the folder of a virtual or conda environment, as in {}@.venv",
-      place.empty() ? "there is no python3 on the PATH" : "there is no Python at '" + place + "'",
+      place.empty() ? fmt::format("there is no {} on the PATH", platform.python)
+                    : "there is no Python at '" + place + "'",
       backend.entry.name);
 }
 

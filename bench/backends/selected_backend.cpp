@@ -16,24 +16,22 @@ bool names_library(const ManifestEntry& entry, const std::string& place) {
   if (place.empty() || !entry.members.contains("place_variable")) return false;
   try {
     // An environment is meant for its library, also if this project's wheel is installed there.
-    return contains(worker_folder_of(place).string(), "/site-packages/");
+    return contains(worker_folder_of(place).generic_string(), "/site-packages/");
   } catch (const std::exception&) {
     return true;
   }
 }
 
-void use_library(SelectedBackend& backend, std::string place) {
-  // A shell leaves the tilde of mkl@~/env alone.
-  if (place.starts_with("~/")) place.replace(0, 1, home_folder().value_or("~"));
+void use_library(SelectedBackend& backend, const std::string& place) {
   backend.entry.environment[backend.entry.members.value("place_variable", "")] =
-      std::filesystem::absolute(place).lexically_normal();
+      std::filesystem::absolute(with_home_folder(place)).lexically_normal().string();
 }
 
 SelectedBackend select_entry(const ManifestEntry& entry, const BackendSpec& spec, bool named) {
   SelectedBackend backend{.label = (named ? spec.name : entry.name) + spec.suffix,
                           .named = named,
                           .entry = entry,
-                          .program = {entry.worker},
+                          .program = {entry.worker.string()},
                           .variables = spec.variables,
                           .unset = spec.unset};
   if (entry.is_python()) use_python(backend, spec.place);
@@ -49,7 +47,8 @@ std::vector<SelectedBackend> expand_spec(const BackendSpec& spec, const Manifest
   const bool is_own =
       spec.place.empty() ||
       (own_entry != own.end() && (own_entry->is_python() || names_library(*own_entry, spec.place)));
-  const Manifest manifest = is_own ? own : read_manifest(worker_folder_of(spec.place));
+  const Manifest manifest =
+      is_own ? own : read_manifest(worker_folder_of(with_home_folder(spec.place)));
   std::vector<SelectedBackend> backends;
   for (const ManifestEntry& entry : manifest) {
     if (entry.is_probe()) continue;
@@ -108,7 +107,7 @@ SelectedBackend probe_backend(const std::string& name) {
 std::string why_not_spread(const SelectedBackend& backend) {
   if (backend.entry.is_python()) return "a framework runs on one rank only";
   if (backend.entry.members.contains("mpiexec")) return "";
-  return "built without MPI; install Open MPI or MPICH with its headers, and build again";
+  return "built without MPI; install Open MPI, MPICH or MS-MPI with its headers, and build again";
 }
 
 Mpi mpi_of(const SelectedBackend& backend) {

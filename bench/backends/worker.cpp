@@ -11,6 +11,7 @@
 #include "bench/protocol/files.h"
 #include "bench/ranks/rank_connection.h"
 #include "system/interrupt.h"
+#include "system/platform.h"
 #include "system/stopwatch.h"
 #include "workloads/input_error.h"
 
@@ -40,7 +41,7 @@ Launch launch_of(const SelectedBackend& backend, Parallelism parallelism, const 
   return {.ranks = parallelism.ranks,
           .options = settings.launch,
           .mpi = mpi_of(backend),
-          .agent = own_worker_folder() / "rank-agent",
+          .agent = own_worker_folder() / (std::string("rank-agent") + platform.program_suffix),
           .environment = inheritable(current_environment()),
           .orders = {.program = backend.program,
                      .variables = worker_variables(backend, parallelism, cpu),

@@ -2,6 +2,7 @@
 #include "bench/launch/worker_process.h"
 #include "system/host.h"
 #include "system/interrupt.h"
+#include "system/platform.h"
 
 namespace trainbench {
 namespace {
@@ -10,7 +11,9 @@ class LocalConnection final : public Connection {
  public:
   LocalConnection(const Command& command, const std::filesystem::path& folder)
       : worker_(command, folder) {
-    places_ = {{{0, this_host().name, command.cpus}, worker_.process().id(), folder}};
+    places_ = {{{0, this_host().name, platform.pins_threads ? command.cpus : std::vector<int>()},
+                worker_.process().id(),
+                folder}};
   }
 
   std::vector<protocol::Reply> exchange(const std::vector<std::string>& requests,

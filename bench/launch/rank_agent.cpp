@@ -35,11 +35,11 @@ class Agent {
     const Cpu cpu = this_cpu();
     Environment variables = variables_with_role(VariableRole::threads, current_environment());
     variables.merge(variables_with_role(VariableRole::time, current_environment()));
-    driver_.write_line(json_line(
-        protocol::AgentHello{orders_.token,
-                             rank_from_launcher(),
-                             {this_host().name, cpu.allowed, cpu.usable_cores(), cpu.name},
-                             variables}));
+    driver_.write_line(json_line(protocol::AgentHello{
+        orders_.token,
+        rank_from_launcher(),
+        {this_host().name, cpu.allowed, cpu.usable_cores(), cpu.name, cpu.default_threads()},
+        variables}));
     const std::optional<std::string> assignment = next_line();
     if (!assignment || assignment->empty()) return;
     start_worker(Json::parse(*assignment));

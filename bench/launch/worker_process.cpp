@@ -14,7 +14,7 @@ std::filesystem::path made_folder(const std::filesystem::path& folder) {
 }
 
 Command serving(Command command, const std::filesystem::path& folder) {
-  command.arguments.insert(command.arguments.end(), {"--serve", folder});
+  command.arguments.insert(command.arguments.end(), {"--serve", folder.string()});
   // Workers are killed, and cannot remove their temporary files themselves.
   command.environment.try_emplace("TMPDIR", folder.string());
   return command;

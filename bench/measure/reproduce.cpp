@@ -2,26 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 
+#include "system/platform.h"
 #include "workloads/input_error.h"
 
 namespace trainbench {
-namespace {
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("%+,-./:=@_").find(letter) != std::string::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + '\'';
-}
-
-}  // namespace
 
 std::string shell_line(const std::vector<std::string>& words) {
   std::string line;
@@ -42,7 +28,8 @@ std::vector<std::string> shell_words(const std::string& line) {
     if (letter == quote || (quote == 0 && (letter == '"' || letter == '\''))) {
       quote = quote == 0 ? letter : '\0';
     } else {
-      words.back() += letter == '\\' && quote != '\'' && at + 1 < line.size() ? line[++at] : letter;
+      const bool escapes = platform.backslash_escapes && letter == '\\' && quote != '\'';
+      words.back() += escapes && at + 1 < line.size() ? line[++at] : letter;
     }
   }
   if (quote != 0) throw InputError(fmt::format("a {} is not closed", quote));
@@ -71,7 +58,7 @@ std::string reproducing_command(const SelectedCase& selected, const SelectedBack
     const auto [option, text] = selecting_option(selected.the_case);
     words.insert(words.end(), {option, text, "--seed", std::to_string(settings.seed)});
   } else {
-    words.insert(words.end(), {"--vectors", selected.vectors});
+    words.insert(words.end(), {"--vectors", selected.vectors.string()});
   }
   add_settings(words, parallelism, settings);
   if (settings.cold_cache && timed) words.insert(words.end(), {"--cache", "cold"});

@@ -23,7 +23,7 @@ ReadingOptions reading_options(const ModelReader& reader) {
   if (!pytorch.entry.unavailable.empty()) throw InputError(pytorch.entry.unavailable);
 
   const Settings settings = reader.settings != nullptr ? *reader.settings : Settings();
-  const int threads = settings.threads.empty() ? cpu.usable_cores() : settings.most_threads();
+  const int threads = settings.threads.empty() ? cpu.default_threads() : settings.most_threads();
   return {without_allocator_tuning(pytorch), std::min(threads, cpu.usable_cores()), settings.seed,
           settings.timeout_seconds, has_native || reader.always_exports};
 }

@@ -33,10 +33,11 @@ struct RankCpus {
   std::vector<int> cpus;  // one of each core first
   int cores = 1;
   std::string cpu_name;
+  int fast_cores = cores;
 
   bool operator==(const RankCpus&) const = default;
 };
-TRAINBENCH_MEMBERS(RankCpus, required, host, cpus, cores, cpu_name)
+TRAINBENCH_MEMBERS(RankCpus, required, host, cpus, cores, cpu_name, fast_cores)
 
 struct AgentHello {
   std::string token;

@@ -6,10 +6,10 @@
 
 namespace trainbench::protocol {
 
-// Beside the workers, if the build has MPI.
-inline constexpr const char* mpi_module = "libtrainbench-mpi.so";
+// Beside the workers, if the build has MPI, and with the platform's suffix.
+inline const std::string mpi_module = "libtrainbench-mpi";
 
-// In a worker's folder: FIFOs that carry one JSON object a line.
+// In a worker's folder: named pipes that carry one JSON object a line.
 inline constexpr const char* requests = "requests";
 inline constexpr const char* replies = "replies";
 inline constexpr const char* log = "log";

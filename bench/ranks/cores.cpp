@@ -10,10 +10,11 @@
 
 namespace trainbench {
 
-int cores_per_rank(const std::vector<RankCpus>& ranks) {
+int cores_per_rank(const std::vector<RankCpus>& ranks, int RankCpus::* counted_cores) {
   int least = INT_MAX;
   for (const RankCpus& rank : ranks) {
-    least = std::min(least, rank.cores / static_cast<int>(std::ranges::count(ranks, rank)));
+    least =
+        std::min(least, rank.*counted_cores / static_cast<int>(std::ranges::count(ranks, rank)));
   }
   return least;
 }

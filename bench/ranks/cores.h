@@ -11,7 +11,8 @@ namespace trainbench {
 using protocol::RankCpus;
 
 // The most threads that every rank can have on cores of its own; perhaps 0.
-int cores_per_rank(const std::vector<RankCpus>& ranks);
+int cores_per_rank(const std::vector<RankCpus>& ranks,
+                   int RankCpus::* counted_cores = &RankCpus::cores);
 
 // Each rank's CPUs. Ranks that were given the same ones divide them. Throws InputError if they are
 // too few, unless that is allowed.

@@ -34,10 +34,11 @@ Environment launcher_defaults(const LaunchOptions& options) {
 }
 
 std::filesystem::path write_hosts(const Launch& launch, const std::filesystem::path& folder) {
-  const bool is_open_mpi = launch.mpi.family == "openmpi";
+  const std::string& family = launch.mpi.family;
+  const char* separator = family == "openmpi" ? " slots=" : (family == "msmpi" ? " " : ":");
   std::string text;
   for (const auto& [host, slots] : fill_slots(launch.options.hosts, launch.ranks)) {
-    text += fmt::format("{}{}{}\n", host, is_open_mpi ? " slots=" : ":", slots);
+    text += fmt::format("{}{}{}\n", host, separator, slots);
   }
   write_atomically(folder / "hosts", text);
   return folder / "hosts";
@@ -57,14 +58,20 @@ Command launcher_command(const Launch& launch, const std::filesystem::path& fold
   command.environment.try_emplace("HOME", home_folder().value_or(folder.string()));
   std::vector<std::string>& words = command.arguments;
   if (words.empty()) words = {launch.mpi.mpiexec};
-  if (!options.hosts.empty()) words.insert(words.end(), {"-hostfile", write_hosts(launch, folder)});
-  // Within a scheduler's allocation, a plain mpiexec would spread over all its nodes.
-  if (!options.may_leave_host()) words.insert(words.end(), {"-host", "localhost:" + count});
+  const bool is_microsofts = launch.mpi.family == "msmpi";
+  if (!options.hosts.empty()) {
+    words.insert(words.end(), {is_microsofts ? "-machinefile" : "-hostfile",
+                               write_hosts(launch, folder).string()});
+  }
+  // Within a scheduler's allocation, a plain mpiexec would spread over all its nodes. MS-MPI's
+  // needs its launch service as soon as a host is named.
+  if (!options.may_leave_host() && !is_microsofts)
+    words.insert(words.end(), {"-host", "localhost:" + count});
   if (std::ranges::none_of(words, [](const auto& word) { return contains(word, "{ranks}"); })) {
     words.insert(words.end(), {"-n", count});
   }
   for (std::string& word : words) word = replace_all(word, "{ranks}", count);
-  words.insert(words.end(), {launch.agent, folder});
+  words.insert(words.end(), {launch.agent.string(), folder.string()});
   return command;
 }
 

@@ -15,6 +15,7 @@
 #include "reports/words.h"
 #include "system/files.h"
 #include "system/interrupt.h"
+#include "system/platform.h"
 #include "system/terminal.h"
 #include "workloads/input_error.h"
 
@@ -27,6 +28,31 @@ Finding concurrent_warning() {
   return {"concurrent-run", Severity::warning,
           "another bench is running on this machine, and the two disturb each other's times",
           "run one at a time"};
+}
+
+std::vector<Finding> core_notes(const Cpu& cpu, int threads) {
+  std::vector<Finding> notes;
+  if (!platform.pins_threads) {
+    notes.push_back(
+        {"not-pinned", Severity::note,
+         "this system cannot pin threads, so it chooses the cores that workers run on"});
+  }
+  if (cpu.slow_cores == 0) return notes;
+  const int fast = cpu.cores - cpu.slow_cores;
+  const std::string kinds = fmt::format("this CPU has {} and {}", counted(fast, "fast core"),
+                                        counted(cpu.slow_cores, "slow one"));
+  if (threads <= fast) {
+    notes.push_back(
+        {"fast-cores", Severity::note,
+         kinds + (platform.pins_threads ? "; workers run on the fast ones"
+                                        : "; workers have no more threads than the fast ones"),
+         fmt::format("to time all of them: --threads {}", cpu.cores)});
+  } else {
+    notes.push_back({"slow-cores", Severity::note,
+                     fmt::format("{}; with more than {}, work waits for the slow ones", kinds,
+                                 counted(fast, "thread"))});
+  }
+  return notes;
 }
 
 }  // namespace
@@ -63,7 +89,7 @@ void Session::carry_out(const std::function<void()>& work, const std::function<v
     const TemporaryFolder trial;
   }
   run.seed = settings.seed;
-  if (settings.parallelisms().empty()) settings.threads = {cpu.usable_cores()};
+  if (settings.parallelisms().empty()) settings.threads = {cpu.default_threads()};
   claim_folder();
   run.machine = record_machine(cpu);
   presence_.emplace();
@@ -102,6 +128,7 @@ void Session::check_environment() {
   run.findings.insert(run.findings.end(), found.begin(), found.end());
   findings_shown_ = std::ssize(run.findings);
   std::ranges::for_each(variable_notes(backends, /*is_timed=*/run.kind != "verify"), report);
+  if (run.kind != "verify") std::ranges::for_each(core_notes(cpu, settings.most_threads()), report);
   show_findings();
 }
 
@@ -140,7 +167,8 @@ void Session::publish() {
   show_findings();
   if (folder && !unsaved) std::cerr << "Saved in " << folder->path().string() << '\n';
   if (journal != nullptr && (run.partial || unsaved)) {
-    std::cerr << "To finish it: " << shell_line({"bench", "--resume", folder->path()}) << '\n';
+    std::cerr << "To finish it: " << shell_line({"bench", "--resume", folder->path().string()})
+              << '\n';
   }
   if (unsaved) std::rethrow_exception(unsaved);
 }

@@ -2,6 +2,7 @@
 
 #include "bench/protocol/files.h"
 #include "system/files.h"
+#include "system/platform.h"
 #include "system/shared_library.h"
 #include "system/stopwatch.h"
 
@@ -9,7 +10,8 @@ namespace trainbench {
 
 JoinedRanks::JoinedRanks(const std::filesystem::path& worker_folder)
     : collectives_(worker_folder / protocol::collectives) {
-  const auto file = executable_path().parent_path() / protocol::mpi_module;
+  const auto file =
+      executable_path().parent_path() / (protocol::mpi_module + platform.module_suffix);
   // Global, for the plug-ins that an MPI loads.
   const SharedLibrary mpi(file.string(), SharedLibrary::Loading::global);
   const auto join = mpi.symbol<decltype(trainbench_join_mpi)>("trainbench_join_mpi");

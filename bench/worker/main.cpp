@@ -6,13 +6,14 @@
 
 #include "bench/protocol/files.h"
 #include "bench/worker/service.h"
+#include "system/platform.h"
 
 namespace trainbench {
 namespace {
 
 int serve(const std::filesystem::path& folder) {
-  std::ifstream requests(folder / protocol::requests);
-  std::ofstream replies(folder / protocol::replies);
+  std::ifstream requests(pipe_address(folder / protocol::requests));
+  std::ofstream replies(pipe_address(folder / protocol::replies));
   Service service(folder);
   for (std::string line; std::getline(requests, line);) {
     replies << reply_line(service.answer(line)) << '\n' << std::flush;

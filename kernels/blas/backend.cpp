@@ -5,6 +5,7 @@
 #include "kernels/blas/context.h"
 #include "kernels/blas/search.h"
 #include "kernels/cpu/cpu_backend.h"
+#include "system/process.h"
 
 namespace trainbench {
 namespace {
@@ -18,6 +19,8 @@ const blas::Cblas& blas::loaded() { return *loaded_cblas; }
 std::unique_ptr<Backend> make_backend(const BackendOptions& options) {
   const std::string name = options.variant.empty() ? "blas" : options.variant;
   const char* place = std::getenv("TRAINBENCH_BLAS");
+  // Accelerate reads it when it loads.
+  set_default_variable("VECLIB_MAXIMUM_THREADS", std::to_string(options.threads).c_str());
   const SharedLibrary library = blas::load_library(name, place != nullptr ? place : "");
   const blas::Vendor& vendor = loaded_cblas.emplace(library).vendor();
   if (name != "blas" && name != vendor.backend) {

@@ -6,27 +6,34 @@
 #include <filesystem>
 
 #include "kernels/backend.h"
+#include "system/platform.h"
 
 namespace trainbench::blas {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The builds with 64-bit integers come last, and are there to be refused for the right reason.
+// Stems and major versions. The builds with 64-bit integers come last, and are there to be refused
+// for the right reason.
+std::vector<std::pair<std::string, std::string>> known_libraries(const std::string& name) {
+  if (name == "openblas")
+    return {{name, "0"}, {name, ""}, {"openblas64_", "0"}, {"openblas64", "0"}};
+  if (name == "mkl") return {{"mkl_rt", ""}, {"mkl_rt", "3"}, {"mkl_rt", "2"}, {"mkl_rt", "1"}};
+  if (name == "blis") return {{"blis-mt", ""}, {name, ""}, {name, "5"}, {name, "4"}, {name, "3"}};
+  return {{"cblas", "3"}, {"cblas", ""}, {"blas", "3"}, {"blas", ""}};
+}
+
 std::vector<std::string> file_names(const std::string& name) {
-  if (name == "openblas") {
-    return {"libopenblas.so.0", "libopenblas.so", "libopenblas64_.so.0", "libopenblas64.so.0"};
+  std::vector<std::string> files;
+  for (const auto& [stem, major] : known_libraries(name)) {
+    for (const std::string& file : library_files(stem, major)) files.push_back(file);
   }
-  if (name == "mkl") return {"libmkl_rt.so", "libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so.1"};
-  if (name == "blis") {
-    return {"libblis-mt.so", "libblis.so", "libblis.so.5", "libblis.so.4", "libblis.so.3"};
-  }
-  return {"libcblas.so.3", "libcblas.so", "libblas.so.3", "libblas.so"};
+  return files;
 }
 
 std::optional<fs::path> find_in(const fs::path& folder, const std::string& name) {
   std::error_code unreadable;
-  for (const char* subfolder : {"", "lib", "lib64", "lib/intel64"}) {
+  for (const char* subfolder : {"", "lib", "lib64", "lib/intel64", "bin", "Library/bin"}) {
     for (const std::string& file : file_names(name)) {
       if (exists(folder / subfolder / file, unreadable)) return folder / subfolder / file;
     }
@@ -35,7 +42,7 @@ std::optional<fs::path> find_in(const fs::path& folder, const std::string& name)
 }
 
 SharedLibrary load_file(const fs::path& file) {
-  SharedLibrary library(absolute(file), SharedLibrary::Loading::now);
+  SharedLibrary library(absolute(file).string(), SharedLibrary::Loading::now);
   if (library) return library;
   const bool is_part_of_mkl = file.filename().string().starts_with("libmkl_");
   throw Unsupported(fmt::format("cannot load {}{}", library.error(),
@@ -55,6 +62,7 @@ SharedLibrary load_from(const fs::path& place, const std::string& name) {
 
 SharedLibrary load_library(const std::string& name, const std::string& place) {
   if (!place.empty()) return load_from(place, name);
+  if (name == "blas" && *platform.system_blas != '\0') return load_file(platform.system_blas);
   if (name == "blas") throw Unsupported("name the library's file, as in blas@lib/libopenblas.so");
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX", "MKLROOT"}) {
     const char* folder = std::getenv(variable);

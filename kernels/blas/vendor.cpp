@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "kernels/backend.h"
+#include "system/platform.h"
 #include "workloads/text.h"
 
 namespace trainbench::blas {
@@ -46,7 +47,7 @@ std::string choose_mkl_layers(const SharedLibrary& library) {
   const char* variable = std::getenv("MKL_THREADING_LAYER");
   const std::string layer = lower_case(variable != nullptr ? variable : "");
   // Our own runtime: with a second one, the idle threads of each would spin beside the other's.
-  if (layer.empty()) set_threading(gnu_openmp);
+  if (layer.empty() && platform.has_gnu_openmp) set_threading(gnu_openmp);
   if (layer.empty() || layer == "gnu" || layer == "intel") return "openmp";
   if (layer == "sequential") return "none";
   throw Unsupported(fmt::format(
@@ -94,12 +95,23 @@ Vendor identify_blis(const SharedLibrary& library) {
           .set_threads = required<void(std::int64_t)>(library, "bli_thread_set_num_threads")};
 }
 
+// It divides its work through Grand Central Dispatch, and before macOS 15 only a variable limits
+// that.
+Vendor identify_accelerate(const SharedLibrary& library) {
+  Vendor vendor{.name = "Accelerate", .threading = "dispatch"};
+  if (auto* set = library.symbol<int(unsigned)>("BLASSetThreading")) {
+    vendor.set_threads = [set](int threads) { set(/*single_threaded=*/threads == 1 ? 1 : 0); };
+  }
+  return vendor;
+}
+
 }  // namespace
 
 Vendor identify(const SharedLibrary& library) {
   if (library.symbol("MKL_Get_Version") != nullptr) return identify_mkl(library);
   if (library.symbol("openblas_get_config") != nullptr) return identify_openblas(library);
   if (library.symbol("bli_info_get_version_str") != nullptr) return identify_blis(library);
+  if (library.symbol("appleblas_sgeadd") != nullptr) return identify_accelerate(library);
   return {};
 }
 

@@ -12,7 +12,7 @@ struct Vendor {
   std::string backend = "blas";  // the one that is named after it
   std::string name = "CBLAS";
   std::string version = "unknown";
-  std::string threading = "unknown";  // or none, openmp, pthreads
+  std::string threading = "unknown";  // or none, openmp, pthreads, dispatch
   std::string core = "unknown";       // whose kernels it has chosen
   std::string configuration;
   int threads = 0;  // as its variables say; 0 if they do not

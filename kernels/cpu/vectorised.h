@@ -1,6 +1,7 @@
 #pragma once
 
-// Plain loops, compiled for each width of vector and chosen at run time.
+// Plain loops, compiled for each width of vector and chosen at run time. MSVC cannot do that, and
+// has them in the width of its flags.
 
 #include <algorithm>
 

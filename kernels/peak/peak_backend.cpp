@@ -73,7 +73,9 @@ class PeakBackend : public Backend {
       buffers_.resize(options_.threads);
       // Each thread touches its own first, which places it on that thread's memory node.
 #pragma omp parallel for num_threads(options_.threads)
-      for (Buffer& buffer : buffers_) buffer.data.assign(slices * slice, 1);
+      for (int thread = 0; thread < options_.threads; ++thread) {
+        buffers_[thread].data.assign(slices * slice, 1);
+      }
     }
     return std::make_unique<ProbePlan>(options_.threads, slice * sizeof(float), [this](int thread) {
       Buffer& buffer = buffers_[thread];

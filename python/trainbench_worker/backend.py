@@ -11,6 +11,7 @@ from .case import Case, ModelJob
 from .granted_threads import GrantedThreads
 from .learner import Learner
 from .protocol import LayerTime, Library
+from .system import loaded_files
 from .tensor_file import Tensors
 
 Facts = dict[str, Union[str, int, float]]
@@ -69,10 +70,13 @@ ModelPlanner = Callable[[ModelJob, Tensors], ModelPlan]
 
 
 def loaded_file(*prefixes: str) -> str:
-    """The loaded library whose name starts with the first prefix that any does, or nothing."""
-    maps = Path("/proc/self/maps").read_text(errors="replace").splitlines()
-    paths = [line[line.index("/") :] for line in maps if "/" in line]
-    matches = (path for prefix in prefixes for path in paths if Path(path).name.startswith(prefix))
+    """The loaded library whose name starts with the first prefix that any does, or nothing.
+
+    Windows mostly leaves out the "lib".
+    """
+    names = {path: Path(path).name.removeprefix("lib") for path in loaded_files()}
+    stems = (prefix.removeprefix("lib") for prefix in prefixes)
+    matches = (path for stem in stems for path, name in names.items() if name.startswith(stem))
     return next(matches, "")
 
 

@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from . import protocol
 from .protocol import Refusal, Reply, Request, StartRequest, UnsupportedError, summary
+from .system import pipe_address
 
 OLDEST_PYTHON = (3, 9)
 
@@ -102,7 +103,8 @@ class Conversation:
 
 def serve(folder: Path) -> int:
     conversation = Conversation()
-    with (folder / "requests").open("rb") as requests, (folder / "replies").open("w") as replies:
+    inward, outward = (pipe_address(folder / name) for name in ("requests", "replies"))
+    with open(inward, "rb") as requests, open(outward, "w", newline="\n") as replies:
         for line in requests:
             print(protocol.reply_line(conversation.answer(line)), file=replies, flush=True)
     return 0
@@ -132,7 +134,7 @@ def read_model(folder: Path) -> NoReturn:
         code, reason = answer(folder)
     except UnsupportedError as error:
         code, reason = 2, str(error)
-    (folder / "refusal.txt").write_text(reason, "utf-8", "replace")
+    (folder / "refusal.txt").write_bytes(reason.encode("utf-8", "replace"))
     os._exit(code)  # the user's file may have left threads running
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ctypes
-import os
 from dataclasses import dataclass
+
+from .system import cpus_of_this_thread
 
 
 @dataclass
@@ -15,15 +16,17 @@ class GrantedThreads:
 
 def unbound_threads(count: int) -> GrantedThreads:
     """Those of a pool that leaves them where this thread may run."""
-    return GrantedThreads(count, sorted(os.sched_getaffinity(0)))
+    return GrantedThreads(count, sorted(cpus_of_this_thread()))
 
 
 def try_openmp_threads(runtime_file: str, wanted: int) -> GrantedThreads:
     """Asks the runtime for a team, and sees what comes."""
     runtime = ctypes.CDLL(runtime_file)
+    if not hasattr(runtime, "GOMP_parallel"):  # as on Windows
+        return unbound_threads(wanted)
     masks: list[set[int]] = []
     answer = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(
-        lambda _data: masks.append(os.sched_getaffinity(0))
+        lambda _data: masks.append(cpus_of_this_thread())
     )
     # Otherwise the load of this moment would decide.
     was_dynamic = runtime.omp_get_dynamic()

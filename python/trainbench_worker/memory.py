@@ -1,16 +1,21 @@
 """This process's memory, as system/own_memory.h gives it to the native workers."""
 
 import ctypes
+import sys
 from pathlib import Path
 
 
 def status_bytes(*labels: str) -> int:
+    if sys.platform != "linux":
+        return 0
     lines = map(str.split, Path("/proc/self/status").read_text(errors="replace").splitlines())
     return sum(1024 * int(words[1]) for words in lines if words and words[0][:-1] in labels)
 
 
 def restart_peak() -> bool:
     """Gives freed memory back to the system, and lets the peak start from what is left."""
+    if sys.platform != "linux":
+        return False
     try:
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")

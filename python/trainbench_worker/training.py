@@ -14,6 +14,7 @@ from .backend import Backend
 from .case import Ppo, read_case
 from .learner import Minibatch
 from .protocol import LearnRequest, TrainReply, TrainRequest
+from .system import MODULE_SUFFIX
 from .tensor_file import Array, read_tensors, write_tensors
 
 CALLBACK_TYPES = (
@@ -24,7 +25,7 @@ CALLBACK_TYPES = (
 
 
 def load_trainer() -> ctypes.CDLL:
-    library = ctypes.CDLL(str(Path(__file__).parents[2] / "libtrainbench-trainer.so"))
+    library = ctypes.CDLL(str(Path(__file__).parents[2] / f"libtrainbench-trainer{MODULE_SUFFIX}"))
     library.trainbench_begin.argtypes = [*CALLBACK_TYPES, c_int64, c_uint64]
     library.trainbench_begin.restype = c_void_p
     library.trainbench_train_buffer.argtypes = [c_void_p, c_void_p, c_void_p]

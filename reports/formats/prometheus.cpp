@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <chrono>
 #include <ctime>
 #include <iomanip>
 #include <sstream>
@@ -200,7 +201,10 @@ void expose_advice(Exposition& page, const Advice& advice) {
 std::optional<double> unix_seconds(const std::string& iso_time) {
   std::tm parts{};
   if (!(std::istringstream(iso_time) >> std::get_time(&parts, "%Y-%m-%dT%H:%M:%SZ"))) return {};
-  return timegm(&parts);
+  const std::chrono::sys_days day =
+      std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
+  return static_cast<double>(std::chrono::sys_seconds(day).time_since_epoch().count()) +
+         parts.tm_hour * 3600 + parts.tm_min * 60 + parts.tm_sec;
 }
 
 void expose_environment(Exposition& page, const Run& run) {

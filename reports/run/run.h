@@ -221,6 +221,7 @@ struct MachineRecord {
   int cores = 0;
   std::optional<double> quota;
   std::int64_t memory_bytes = 0;
+  std::optional<int> slow_cores;  // among `cores`, of a hybrid CPU
 };
 
 // What the cores delivered during the run.

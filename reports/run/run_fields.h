@@ -130,6 +130,7 @@ void describe(auto& archive, BackendRecord& backend) {
 void describe(auto& archive, MachineRecord& machine) {
   TRAINBENCH_EACH(archive.extra, machine, host, os, kernel, architecture, cpu, cpu_features, cores,
                   quota, memory_bytes);
+  archive.rare("slow_cores", machine.slow_cores);
 }
 
 void describe(auto& archive, Ceiling& ceiling) {

@@ -73,7 +73,7 @@ Traits backend_traits(const BackendRecord& backend, const BackendRecord& other) 
     traits[name == "isa" ? "instruction set" : name] = detail_text(value);
   }
   for (const std::string& file : backend.loaded_files) {
-    const std::string name = std::filesystem::path(file).filename();
+    const std::string name = std::filesystem::path(file).filename().string();
     const bool listed = std::ranges::count(backend.libraries, file, &LibraryRecord::path) > 0;
     if (!listed && affects_speed(name)) traits[name.substr(0, name.find_first_of(".-"))] = file;
   }

@@ -28,6 +28,7 @@ Table machine_facts(const Run& run) {
   add("Host", machine.host);
   add("CPU",
       fmt::format("{}, {}, {}", machine.cpu, machine.architecture, counted(machine.cores, "core")));
+  if (machine.slow_cores) add("Slow cores", std::to_string(*machine.slow_cores));
   if (machine.quota) add("CPU quota", fmt::format("{:g} cores", *machine.quota));
   for (const Ceiling& ceiling : run.ceilings) add("Measured with", ceiling_text(ceiling));
   add("Memory", bytes_text(static_cast<double>(machine.memory_bytes)));

@@ -44,4 +44,10 @@ std::optional<std::string> home_folder() {
   return path.data();
 }
 
+std::string with_home_folder(std::string path) {
+  if (path.starts_with("~/") || path.starts_with("~\\"))
+    path.replace(0, 1, home_folder().value_or("~"));
+  return path;
+}
+
 }  // namespace trainbench

@@ -96,7 +96,7 @@ expect 'cannot build a kernel: .*unsupported GNU version.*configured' configure_
 libraries() (
   echo "{\"cuda\" : \"$1\", \"cudnn\" : \"77.1.0\"}" >"$work/manifest.json"
   # shellcheck source=/dev/null
-  source "$project/scripts/nvidia-libraries.sh"
+  source "$project/scripts/gpu/nvidia-libraries.sh"
   set +e
   PYTHONPATH=$work/site LD_LIBRARY_PATH='' find_nvidia_libraries "$work/manifest.json"
   echo "status $?"
@@ -114,7 +114,7 @@ table_of() {
   local folder
   folder=$(mktemp -d -p "$work")
   echo "$1" >"$folder/run.json"
-  python3 "$project/scripts/gpu_table.py" "$folder"
+  python3 "$project/scripts/gpu/gpu_table.py" "$folder"
 }
 if type -P python3 >/dev/null; then
   key='"case": "gemm", "threads": 1'

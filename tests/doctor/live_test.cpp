@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "bench/doctor/live/host_facts.h"
+#include "bench/doctor/live/windows_facts.h"
 #include "system/host.h"
 #include "tests/doctor/diagnosed.h"
 #include "tests/support/need.h"
@@ -193,11 +194,12 @@ TEST(DoctorHost, ReadsTheKernelsSideAndWindows) {
   EXPECT_THAT(facts_json(facts).dump(), Not(HasSubstr("secret")));
 
   facts.requested = "all";
-  facts.visual_studio = windows_side(root);
+  add_windows_side(root, facts);
   ASSERT_EQ(outcome(diagnose(facts)), "vs-integration-missing?");
   EXPECT_THAT(diagnose(facts)[0].fix, HasSubstr(R"(CUDA\v12.10\extras)"));
   put_file(customizations / "CUDA 12.9.props", "");
-  facts.visual_studio = windows_side(root);
+  facts.visual_studio = {};
+  add_windows_side(root, facts);
   EXPECT_EQ(outcome(diagnose(facts)), "");
 }
 

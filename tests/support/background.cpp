@@ -14,10 +14,10 @@ Command background_command(const std::vector<std::string>& arguments,
                            const std::filesystem::path& folder) {
   create_directories(folder / "jobs");
   Command command = bench_command(arguments, extra);
-  command.environment["TMPDIR"] = folder / "jobs";
+  command.environment["TMPDIR"] = (folder / "jobs").string();
   command.input = folder / "input";
   command.arguments.insert(command.arguments.begin(), prefix.begin(), prefix.end());
-  command.arguments.insert(command.arguments.begin(), {"/usr/bin/env", "--chdir", folder});
+  command.working_folder = folder;
   return command;
 }
 

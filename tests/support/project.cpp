@@ -8,9 +8,11 @@ extern const char* trainbench_build_folder;
 
 namespace trainbench {
 
-std::filesystem::path source_folder() { return trainbench_source_folder; }
+std::filesystem::path source_folder() {
+  return std::filesystem::absolute(trainbench_source_folder);
+}
 
-std::filesystem::path build_folder() { return trainbench_build_folder; }
+std::filesystem::path build_folder() { return std::filesystem::absolute(trainbench_build_folder); }
 
 std::vector<std::filesystem::path> vector_files() {
   const std::filesystem::directory_iterator folder(source_folder() / "tests/vectors");
@@ -20,7 +22,7 @@ std::vector<std::filesystem::path> vector_files() {
 }
 
 Command bench_command(const std::vector<std::string>& arguments, const Environment& extra) {
-  Command command{{build_folder() / "bin/bench"}};
+  Command command{{(build_folder() / "bin" / "bench").string()}};
   command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
   // Tests run side by side, where idle threads that spin only slow the others.
   command.environment["OMP_WAIT_POLICY"] = "passive";
@@ -32,10 +34,11 @@ BenchResult run_bench(const std::vector<std::string>& arguments, const Environme
   const TemporaryFolder folder;
   Command command = bench_command(arguments, extra);
   // Job folders that a failure leaves behind go with the working folder.
-  if (!extra.contains("TMPDIR")) command.environment["TMPDIR"] = folder.path();
+  if (!extra.contains("TMPDIR")) command.environment["TMPDIR"] = folder.path().string();
   // A reference that an earlier build has cached must not pass for this one's.
-  if (!extra.contains("XDG_CACHE_HOME")) command.environment["XDG_CACHE_HOME"] = folder.path();
-  command.arguments.insert(command.arguments.begin(), {"/usr/bin/env", "--chdir", folder.path()});
+  if (!extra.contains("XDG_CACHE_HOME"))
+    command.environment["XDG_CACHE_HOME"] = folder.path().string();
+  command.working_folder = folder.path();
   return {run_command(command, 500)};
 }
 

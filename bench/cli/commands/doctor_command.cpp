@@ -105,7 +105,7 @@ doctor::MachineFacts gather_facts(DoctorRequest& request) {
     if (!threads.empty()) facts.threads = std::ranges::max(threads);
     return facts;
   }
-  if (threads.empty()) threads = {cpu.usable_cores()};
+  if (threads.empty()) threads = {cpu.default_threads()};
   std::vector<SelectedBackend> backends = request.backends->selected(cpu);
   const DeferredInterrupts deferred;
   return doctor::examine(backends, cpu, request.settings, python_to_examine(request));

@@ -63,6 +63,7 @@ struct Toolkit {
   // What the toolkit says of itself beats the tables.
   Fact<Names> gpu_code;
   std::map<std::string, Version> newest_compilers;
+  Fact<Version> in_cuda_path;  // on Windows, the toolkit that CUDA_PATH names
 };
 
 struct Compiler {
@@ -88,6 +89,13 @@ struct VisualStudio {
   // Under WSL, the toolkit of the Windows side.
   Fact<Version> cuda;
   Fact<std::string> cuda_folder;
+  Fact<bool> finds_toolkit;  // through its variable or the registry, as MSBuild does
+};
+
+// A DLL of NVIDIA's on the PATH, where the first of a name wins.
+struct PathLibrary {
+  Fact<std::string> path;
+  Names hides;  // the later ones of its name that differ from it
 };
 
 struct Mpi {
@@ -171,7 +179,9 @@ struct MachineFacts {
   GpuLibrary cublas;
   GpuLibrary cudnn;
   GpuLibrary nccl;
-  VisualStudio visual_studio;
+  VisualStudio visual_studio;  // the newest
+  std::vector<VisualStudio> other_visual_studios;
+  std::vector<PathLibrary> path_libraries;
   Mpi mpi;
   Build binary;
   std::vector<Build> backends;

@@ -40,6 +40,7 @@ void keys(Toolkit& toolkit, auto& visit) {
   visit("path", toolkit.path);
   visit("gpu_code", toolkit.gpu_code, canonical_gpu_code);
   visit("newest_compilers", toolkit.newest_compilers);
+  visit("in_cuda_path", toolkit.in_cuda_path, unpack_cuda);
 }
 
 void keys(Compiler& compiler, auto& visit) {
@@ -58,8 +59,10 @@ void keys(GpuLibrary& library, auto& visit) {
 void keys(VisualStudio& studio, auto& visit) {
   TRAINBENCH_EACH(visit, studio, version, edition, customizations_folder, build_customizations);
   visit("cuda", studio.cuda, unpack_cuda);
-  visit("cuda_folder", studio.cuda_folder);
+  TRAINBENCH_EACH(visit, studio, cuda_folder, finds_toolkit);
 }
+
+void keys(PathLibrary& library, auto& visit) { TRAINBENCH_EACH(visit, library, path, hides); }
 
 void keys(Mpi& mpi, auto& visit) { TRAINBENCH_EACH(visit, mpi, launcher, library, path); }
 
@@ -101,7 +104,8 @@ void keys(MachineFacts& facts, auto& visit) {
   visit("os", facts.os, canonical_os);
   TRAINBENCH_EACH(visit, facts, os_release, container, requested, threads, shm_bytes, env,
                   openmp_runtimes, cpu, gpus, driver, toolkit, host_compiler, cublas, cudnn, nccl,
-                  visual_studio, mpi, binary, backends, pythons, failed_probes);
+                  visual_studio, other_visual_studios, path_libraries, mpi, binary, backends,
+                  pythons, failed_probes);
 }
 
 }  // namespace trainbench::doctor

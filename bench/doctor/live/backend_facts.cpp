@@ -10,15 +10,17 @@
 #include "bench/measure/measurement.h"
 #include "reports/run/names.h"
 #include "reports/words.h"
+#include "workloads/text.h"
 
 namespace trainbench::doctor {
 namespace {
 
 bool is_openmp_runtime(const std::filesystem::path& file) {
-  const std::string name = file.filename();
+  const std::string name = lower_case(file.filename().string());
   // Wheels add a hash after a hyphen. libomptarget is no runtime of its own.
   const std::string stem = name.substr(0, name.find_first_of(".-"));
-  return stem == "libgomp" || stem == "libomp" || stem == "libomp5" || stem == "libiomp5";
+  return stem == "libgomp" || stem == "libomp" || stem == "libomp5" || stem == "libiomp5" ||
+         stem == "libiomp5md" || stem == "vcomp140";
 }
 
 void record_outcome(Build& build, Status status, const std::string& reason) {

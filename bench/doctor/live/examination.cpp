@@ -8,9 +8,11 @@
 #include "bench/doctor/live/backend_facts.h"
 #include "bench/doctor/live/host_facts.h"
 #include "bench/doctor/live/probes.h"
+#include "bench/doctor/live/windows_facts.h"
 #include "bench/doctor/rules/rules.h"
 #include "bench/doctor/tables/look_up.h"
 #include "bench/protocol/files.h"
+#include "system/platform.h"
 
 namespace trainbench::doctor {
 namespace {
@@ -91,7 +93,7 @@ class Examination {
         files = prober_for(backend).linked_files(backend.entry.worker, build);
       }
       if (&backend == native_ && build.cudnn)
-        files.push_back("libcudnn.so." + build.cudnn->prefix(1).text);
+        files.push_back(nvidia_library("cudnn", build.cudnn->part(0)));
       if (&backend == native_) linked_ = files;
     }
   }
@@ -107,9 +109,10 @@ class Examination {
     if (built == backends_.end()) return;
     with_mpi_ = &*built;
     Build unused;
-    const auto module = built->entry.worker.parent_path() / protocol::mpi_module;
+    const auto module =
+        built->entry.worker.parent_path() / (protocol::mpi_module + platform.module_suffix);
     for (const std::string& file : prober_for(*built).linked_files(module, unused)) {
-      if (contains(file, "/libmpi")) linked_.push_back(file);
+      if (contains(file, "/libmpi") || file.ends_with("msmpi.dll")) linked_.push_back(file);
     }
   }
 
@@ -118,8 +121,9 @@ class Examination {
     Prober prober = prober_for(native_ ? *native_ : backends_.front());
     // The worker finds cuDNN through its run path, which the loader tries after this variable.
     const std::string folder = native_ ? native_->entry.members.value("cudnn_folder", "") : "";
-    std::string& path = prober.environment["LD_LIBRARY_PATH"];
-    path += (path.empty() || folder.empty() ? "" : ":") + folder;
+    std::string& path = prober.environment[platform.library_path_variable];
+    if (!path.empty() && !folder.empty()) path += platform.path_separator;
+    path += folder;
     prober.libraries(linked_);
   }
 
@@ -203,7 +207,8 @@ MachineFacts examine(std::vector<SelectedBackend>& backends, const Cpu& cpu,
   examination.probe_tools();
   examination.probe_backends_pythons(/*import_everything=*/true);
   if (python) examination.probe_python(*python);
-  if (facts.os == "wsl") facts.visual_studio = windows_side("/mnt/c");
+  if (facts.os == "wsl") add_windows_side("/mnt/c", facts);
+  if (facts.os == "windows") add_windows_facts(current_environment(), facts);
   prove(backends, cpu, settings, facts.backends);
   return facts;
 }

@@ -7,10 +7,11 @@
 #include <sstream>
 
 #include "bench/doctor/facts/plain_text.h"
-#include "bench/doctor/tables/tables.h"
+#include "bench/doctor/live/folders.h"
 #include "bench/launch/variables.h"
 #include "system/files.h"
 #include "system/host.h"
+#include "system/platform.h"
 #include "workloads/text.h"
 
 namespace trainbench::doctor {
@@ -18,24 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In order; none if the folder cannot be read.
-Names entries_of(const fs::path& folder) {
-  Names names;
-  std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
-    names.push_back(entry.path().filename());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-bool is_there(const fs::path& path) {
-  std::error_code unreadable;
-  return fs::exists(path, unreadable);
-}
-
-CpuFacts cpu_facts(const Cpu& cpu, const fs::path& root) {
-  CpuFacts facts{.model = cpu.name, .features = cpu.features, .cores = std::ssize(cpu.allowed)};
+void add_linux_cpu_facts(const Cpu& cpu, const fs::path& root, CpuFacts& facts) {
   facts.quota.looked_for(cpu.quota);
   const fs::path cpus = root / "sys/devices/system/cpu";
   std::string governor;
@@ -48,7 +32,6 @@ CpuFacts cpu_facts(const Cpu& cpu, const fs::path& root) {
     return name.starts_with("cpu") && parse_version(name.substr(3));
   });
   if (machine_cores > 0) facts.machine_cores = machine_cores;
-  return facts;
 }
 
 Driver kernel_side(const fs::path& root) {
@@ -68,50 +51,23 @@ Driver kernel_side(const fs::path& root) {
   return driver;
 }
 
-fs::path on_drive(const fs::path& drive, std::string windows_path) {
-  std::ranges::replace(windows_path, '\\', '/');
-  return drive / windows_path.substr(std::string_view("C:/").size());
-}
-
 }  // namespace
-
-VisualStudio windows_side(const fs::path& drive) {
-  VisualStudio studio;
-  for (const VisualStudioRow& row : tables().visual_studio) {
-    for (const std::string edition : {"BuildTools", "Community", "Professional", "Enterprise"}) {
-      const std::string folder =
-          fill_first({row.folder + "\\" + row.customizations}, {{"edition", edition}});
-      if (!is_there(on_drive(drive, folder))) continue;
-      studio = {.version = row.version,
-                .customizations_folder = folder,
-                .build_customizations = entries_of(on_drive(drive, folder))};
-      if (contains(folder, edition)) studio.edition = edition;
-    }
-  }
-  // CMake builds with the newest toolkit that is integrated; only if none is does the newest count.
-  const std::string toolkits = tables().windows_toolkits;
-  std::pair<bool, std::vector<int>> best;
-  studio.cuda.absent = true;
-  for (const std::string& name : entries_of(on_drive(drive, toolkits))) {
-    const auto version = parse_version(name);
-    if (!version) continue;
-    const std::pair rank(std::ranges::count(studio.build_customizations.value_or(Names()),
-                                            "CUDA " + version->text + ".props") > 0,
-                         version->parts);
-    if (rank < best) continue;
-    best = rank;
-    studio.cuda.looked_for(version);
-    studio.cuda_folder = toolkits + "\\" + name;
-  }
-  return studio;
-}
 
 MachineFacts host_facts(const Cpu& cpu, const Environment& environment, const fs::path& root) {
   MachineFacts facts;
-  const bool wsl = contains(lower_case(read_text(root / "proc/sys/kernel/osrelease")), "microsoft");
-  facts.os = wsl ? "wsl" : "linux";
   const Host host = this_host();
+  facts.os = std::string(platform.name);
   facts.os_release = fmt::format("{}, {}", host.os, host.architecture);
+  for (const auto& [name, value] : environment) {
+    const KnownVariable* known = known_variable(name, value);
+    if (known != nullptr && known->role != VariableRole::reserved)
+      facts.env[name] = plain_text(value);
+  }
+  facts.cpu = {.model = cpu.name, .features = cpu.features, .cores = std::ssize(cpu.allowed)};
+  if (facts.os != "linux") return facts;
+
+  if (contains(lower_case(read_text(root / "proc/sys/kernel/osrelease")), "microsoft"))
+    facts.os = "wsl";
   facts.container = is_there(root / ".dockerenv") || is_there(root / "run/.containerenv") ||
                     is_there(root / ".singularity.d") || environment.contains("container") ||
                     environment.contains("KUBERNETES_SERVICE_HOST");
@@ -119,12 +75,7 @@ MachineFacts host_facts(const Cpu& cpu, const Environment& environment, const fs
   const auto shm_bytes = fs::space(root / "dev/shm", no_shm).capacity;
   // An unlimited tmpfs reports a size of 0.
   if (!no_shm && shm_bytes > 0) facts.shm_bytes = shm_bytes;
-  for (const auto& [name, value] : environment) {
-    const KnownVariable* known = known_variable(name, value);
-    if (known != nullptr && known->role != VariableRole::reserved)
-      facts.env[name] = plain_text(value);
-  }
-  facts.cpu = cpu_facts(cpu, root);
+  add_linux_cpu_facts(cpu, root, facts.cpu);
   facts.driver = kernel_side(root);
   return facts;
 }
@@ -132,9 +83,10 @@ MachineFacts host_facts(const Cpu& cpu, const Environment& environment, const fs
 Names private_names(const Environment& environment) {
   const std::string host = this_host().name;
   Names names{host, host.substr(0, host.find('.')), user_name()};
-  for (const char* variable : {"USER", "LOGNAME", "SUDO_USER", "HOME"}) {
+  for (const char* variable :
+       {"USER", "LOGNAME", "SUDO_USER", "HOME", "USERPROFILE", "USERDOMAIN"}) {
     const auto found = environment.find(variable);
-    if (found != environment.end()) names.push_back(fs::path(found->second).filename());
+    if (found != environment.end()) names.push_back(fs::path(found->second).filename().string());
   }
   return names;
 }

@@ -12,9 +12,6 @@ namespace trainbench::doctor {
 MachineFacts host_facts(const Cpu& cpu, const Environment& environment,
                         const std::filesystem::path& root = "/");
 
-// Under WSL: the newest Visual Studio and the CUDA toolkit on the drive that Windows calls C:.
-VisualStudio windows_side(const std::filesystem::path& drive);
-
 // The names that a saved file must not hold.
 Names private_names(const Environment& environment);
 

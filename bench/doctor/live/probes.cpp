@@ -14,7 +14,7 @@ namespace {
 
 MachineFacts run_probe(const Prober& prober, const std::string& subject, Names arguments) {
   const auto program = own_worker_folder() / "doctor-probe";
-  arguments.insert(arguments.begin(), {program, subject});
+  arguments.insert(arguments.begin(), {program.string(), subject});
   const auto output = prober.ask(subject, arguments);
   if (!output)
     prober.facts.failed_probes.push_back({subject, "cannot be started", program.string()});
@@ -65,7 +65,9 @@ void Prober::libraries(const Names& linked) const {
 }
 
 void Prober::mpi_launcher(const std::string& program) const {
-  const auto launcher = ask("mpiexec", {program, "--version"});
+  // MS-MPI's has no --version, and names itself above its help.
+  const bool is_microsofts = facts.os == "windows";
+  const auto launcher = ask("mpiexec", {program, is_microsofts ? "-help" : "--version"});
   if (!launcher) return;
   // Open MPI names itself on the first line; MPICH's Hydra gives its version on the second.
   const auto lines = split(*launcher, '\n');
@@ -75,18 +77,7 @@ void Prober::mpi_launcher(const std::string& program) const {
 }
 
 Names Prober::linked_files(const std::filesystem::path& program, Build& build) const {
-  // ldd has the loader list the files; none of the program's own code runs.
-  const CommandResult listing = run_command({{"ldd", program}, environment}, timeout_seconds);
-  Names files;
-  Names missing;
-  for (const std::string_view line : split(listing.output, '\n')) {
-    const std::size_t slash = line.find('/');
-    if (line.ends_with("=> not found")) {
-      missing.emplace_back(line.substr(0, line.find(' ')));
-    } else if (slash != std::string_view::npos) {
-      files.emplace_back(line.substr(slash, line.rfind(" (") - slash));
-    }
-  }
+  const auto [files, missing] = linked_libraries(program, environment, timeout_seconds);
   if (!missing.empty()) build.missing_libraries = missing;
   return files;
 }

@@ -11,7 +11,9 @@
 namespace trainbench::doctor {
 namespace {
 
-std::string examining_script() { return own_worker_folder() / "python/examine_environment.py"; }
+std::string examining_script() {
+  return (own_worker_folder() / "python" / "examine_environment.py").string();
+}
 
 // What a process that died said last: its final lines, whole.
 std::string last_words(const std::string& errors) {

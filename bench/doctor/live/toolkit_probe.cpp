@@ -17,17 +17,14 @@ std::string setting(const Prober& prober, const std::string& name,
 
 // In the order of CMake's search.
 std::optional<std::string> find_nvcc(const Prober& prober, const std::string& built_with) {
-  Names candidates{built_with, setting(prober, "CUDACXX")};
-  const std::string search_path = setting(prober, "PATH");
-  for (const std::string_view folder : split(search_path, ':')) {
-    candidates.push_back(std::string(folder) + "/nvcc");
-  }
-  for (const std::string& root :
-       Names{setting(prober, "CUDA_HOME"), "/usr/local/cuda", "/opt/cuda"}) {
+  Names candidates{built_with, setting(prober, "CUDACXX"), "nvcc"};
+  for (const std::string& root : Names{setting(prober, "CUDA_HOME"), setting(prober, "CUDA_PATH"),
+                                       "/usr/local/cuda", "/opt/cuda"}) {
     if (!root.empty()) candidates.push_back(root + "/bin/nvcc");
   }
   for (const std::string& path : candidates) {
-    if (std::error_code unreadable; std::filesystem::is_regular_file(path, unreadable)) return path;
+    if (auto found = find_program(path, prober.environment))
+      return found->make_preferred().string();
   }
   return std::nullopt;
 }
@@ -83,11 +80,12 @@ void Prober::toolkit(const std::string& built_with, const Compiler& built_host) 
     if (!known.empty()) facts.toolkit.gpu_code = known;
   }
   facts.toolkit.newest_compilers = header_limits(*nvcc);
-  facts.host_compiler =
-      nvcc == built_with && built_host.name
-          ? built_host
-          : identify_compiler(*this,
-                              setting(*this, "CUDAHOSTCXX", setting(*this, "NVCC_CCBIN", "g++")));
+  if (built_host.name && std::filesystem::path(*nvcc) == built_with) {
+    facts.host_compiler = built_host;
+  } else if (facts.os != "windows") {  // where it is Visual Studio's
+    facts.host_compiler = identify_compiler(
+        *this, setting(*this, "CUDAHOSTCXX", setting(*this, "NVCC_CCBIN", "g++")));
+  }
 }
 
 }  // namespace trainbench::doctor

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "bench/doctor/probe/probe.h"
+#include "system/platform.h"
 
 namespace trainbench::doctor {
 namespace {
@@ -60,9 +61,10 @@ nlohmann::json query_device(const ProbedLibrary& driver, int index) {
   return gpu;
 }
 
-// Under WSL the library's file carries no version, and the management library knows Windows' own.
+// On Windows and under WSL the library's file carries no version, and the management library knows
+// Windows' own.
 std::string managed_version() {
-  const ProbedLibrary management("libnvidia-ml.so.1");
+  const ProbedLibrary management(nvidia_library("nvidia-ml", 1));
   std::array<char, 96> version{};
   if (management.call("nvmlInit_v2") == 0) {
     management.call("nvmlSystemGetDriverVersion", version.data(), 95U);
@@ -73,7 +75,7 @@ std::string managed_version() {
 }  // namespace
 
 void probe_driver(nlohmann::json& facts) {
-  const ProbedLibrary driver("libcuda.so.1");
+  const ProbedLibrary driver(nvidia_library("cuda", 1));
   facts["driver"]["library"] = driver ? nlohmann::json(driver.path()) : nlohmann::json();
   if (!driver) return;
   const bool file_has_version = std::strtol(driver.file_version().c_str(), nullptr, 10) >= 100;

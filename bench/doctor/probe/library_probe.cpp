@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "bench/doctor/probe/probe.h"
+#include "system/platform.h"
 
 namespace trainbench::doctor {
 namespace {
@@ -12,12 +13,16 @@ using Files = std::vector<std::string>;
 
 // The file that a worker loads, if one does; else the newest major that the loader finds.
 std::optional<ProbedLibrary> load(const Files& linked, const std::string& stem,
-                                  const Files& majors) {
+                                  const std::vector<int>& majors) {
   Files names;
   for (const std::string& file : linked) {
-    if (std::filesystem::path(file).filename().string().starts_with(stem)) names.push_back(file);
+    const std::string name = std::filesystem::path(file).filename().string();
+    const bool is_it =
+        stem == "mpi" ? name.starts_with("libmpi") || name == "msmpi.dll"
+                      : name.starts_with("lib" + stem + ".so") || name.starts_with(stem + "64_");
+    if (is_it) names.push_back(file);
   }
-  for (const std::string& major : majors) names.push_back(stem + major);
+  for (const int major : majors) names.push_back(nvidia_library(stem, major));
   for (const std::string& name : names) {
     if (ProbedLibrary library(name); library) return library;
   }
@@ -36,11 +41,13 @@ nlohmann::json query_cublas(const ProbedLibrary& cublas) {
 
 // The sub-libraries that cuDNN itself has loaded, wherever it found them.
 void add_sublibraries(nlohmann::json& cudnn) {
-  const std::string stem = "libcudnn_";
+  const std::string stem = "cudnn_";
   for (const std::filesystem::path file : loaded_libraries()) {
-    const std::string name = file.filename();
+    std::string name = file.filename().string();
+    if (name.starts_with("lib")) name.erase(0, 3);
     if (!name.starts_with(stem)) continue;
-    const std::string part = name.substr(stem.size(), name.find('.') - stem.size());
+    const std::string part =
+        name.substr(stem.size(), std::min(name.find('.'), name.find("64_")) - stem.size());
     const ProbedLibrary library(file.string());
     cudnn["files"][part] = library.path();
     // Some export their version, a byte a part. A wheel's files carry only the major.
@@ -100,10 +107,10 @@ void probe_libraries(nlohmann::json& facts, const Files& linked) {
     facts[key] = library ? query(*library) : nlohmann::json();
     publish(facts);
   };
-  add("mpi", load(linked, "libmpi", {}), query_mpi);
-  add("cublas", load(linked, "libcublas.so", {".13", ".12", ".11"}), query_cublas);
-  add("nccl", load(linked, "libnccl.so", {".2"}), query_nccl);
-  add("cudnn", load(linked, "libcudnn.so", {".9", ".8", ".7"}), query_cudnn);
+  add("mpi", load(linked, "mpi", {}), query_mpi);
+  add("cublas", load(linked, "cublas", {13, 12, 11}), query_cublas);
+  add("nccl", load(linked, "nccl", {2}), query_nccl);
+  add("cudnn", load(linked, "cudnn", {9, 8, 7}), query_cudnn);
 }
 
 }  // namespace trainbench::doctor

@@ -124,10 +124,12 @@ void judge_openmp(Diagnosis& diagnosis, const Fact<Names>& runtimes, const Names
   if (!runtimes) return;
   const std::set<std::string> distinct(runtimes->begin(), runtimes->end());
   if (distinct.size() < 2) return;
-  const auto gnu =
-      std::ranges::count_if(distinct, [](const auto& path) { return contains(path, "libgomp"); });
+  // GCC's and Microsoft's do not look for another.
+  const auto tolerant = std::ranges::count_if(distinct, [](const auto& path) {
+    return contains(path, "libgomp") || contains(lower_case(path), "vcomp");
+  });
   const bool aborts =
-      distinct.size() - gnu > 1 && !variable(diagnosis.facts, "KMP_DUPLICATE_LIB_OK");
+      distinct.size() - tolerant > 1 && !variable(diagnosis.facts, "KMP_DUPLICATE_LIB_OK");
   const std::string files = fmt::to_string(fmt::join(distinct, " and "));
   diagnosis.raise({"openmp-duplicate",
                    aborts ? stopping(diagnosis.facts, backends) : Severity::warning,
@@ -142,6 +144,7 @@ std::optional<std::string> mpi_family(const Fact<std::string>& description) {
   for (const char* name : {"open mpi", "openmpi", "open-mpi", "openrte", "prrte", "spectrum"}) {
     if (contains(text, name)) return "openmpi";
   }
+  if (contains(text, "microsoft")) return "msmpi";
   for (const char* name : {"mpich", "hydra", "mvapich", "intel"}) {
     if (contains(text, name)) return "mpich";
   }
@@ -157,7 +160,9 @@ void judge_mpi(Diagnosis& diagnosis) {
       {"mpi-launcher-mismatch",
        stopping_other(diagnosis.facts),
        fmt::format("The launcher is from {}, and the library is {}.", *mpi.launcher, *mpi.library),
-       {{"library", *mpi.library}, {"launcher", "mpiexec." + *library}}});
+       {{"library", *mpi.library},
+        {"launcher",
+         library == "msmpi" ? R"("%MSMPI_BIN%\mpiexec.exe")" : "mpiexec." + *library}}});
 }
 
 void judge_missing(Diagnosis& diagnosis, const Build& build) {

@@ -28,8 +28,8 @@ Names backends_where(const MachineFacts& facts, bool on_gpu) {
 
 std::vector<Problem> problems_of(const MachineFacts& facts) {
   Diagnosis diagnosis{facts};
-  for (const auto judge : {judge_driver, judge_toolkit, judge_gpu_code, judge_libraries, judge_cpu,
-                           judge_python, judge_backends}) {
+  for (const auto judge : {judge_driver, judge_toolkit, judge_windows, judge_gpu_code,
+                           judge_libraries, judge_cpu, judge_python, judge_backends}) {
     judge(diagnosis);
   }
   for (const std::string& key : facts.unknown_keys) {
@@ -42,8 +42,11 @@ std::vector<Finding> diagnose(const MachineFacts& facts) {
   std::vector<Finding> findings;
   for (const Problem& problem : problems_of(with_lookups(facts))) {
     const Cause& known = cause(problem.id);
+    Values values = problem.values;
+    if (facts.os == "windows") values["on_windows"] = "";
+    if (facts.os == "macos") values["on_macos"] = "";
     findings.push_back({problem.id, problem.severity, problem.found + " " + known.why,
-                        fill_first(known.fixes, problem.values), problem.backends});
+                        fill_first(known.fixes, values), problem.backends});
   }
   std::ranges::stable_sort(findings, {}, &Finding::severity);
   return findings;

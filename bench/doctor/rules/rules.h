@@ -42,6 +42,7 @@ struct Diagnosis {
 // The families of rules, in the order in which they run: causes before their symptoms.
 void judge_driver(Diagnosis& diagnosis);
 void judge_toolkit(Diagnosis& diagnosis);
+void judge_windows(Diagnosis& diagnosis);
 void judge_gpu_code(Diagnosis& diagnosis);
 void judge_libraries(Diagnosis& diagnosis);
 void judge_cpu(Diagnosis& diagnosis);

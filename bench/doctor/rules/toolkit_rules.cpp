@@ -44,28 +44,6 @@ void judge_host_compiler(Diagnosis& diagnosis) {
   }
 }
 
-void judge_visual_studio(Diagnosis& diagnosis) {
-  const MachineFacts& facts = diagnosis.facts;
-  VisualStudio studio = facts.visual_studio;
-  if (!studio.cuda && !studio.cuda.absent) studio.cuda = facts.toolkit.nvcc;
-  const bool no_folder = studio.build_customizations.absent && (studio.version || studio.edition);
-  if (!studio.cuda || !(studio.build_customizations || no_folder)) return;
-  const std::string props =
-      fmt::format("CUDA {}.{}.props", studio.cuda->part(0), studio.cuda->part(1));
-  for (const std::string& file : studio.build_customizations.value_or(Names())) {
-    if (lower_case(file).ends_with(lower_case(props))) return;
-  }
-  std::string name = "Visual Studio";
-  if (studio.version) name += " " + studio.version->text;
-  if (studio.edition) name += " " + *studio.edition;
-  // Under WSL, no back end is built on the Windows side.
-  const bool other_side = facts.os == "wsl";
-  diagnosis.raise({"vs-integration-missing",
-                   other_side ? stopping_other(facts) : stopping_gpu(facts),
-                   fmt::format("{} has no \"{}\" among its build customizations.", name, props),
-                   visual_studio_values(studio), other_side ? Names() : gpu_backends(facts)});
-}
-
 }  // namespace
 
 std::optional<Version> newest_host_compiler(const MachineFacts& facts) {
@@ -80,7 +58,6 @@ std::optional<Version> newest_host_compiler(const MachineFacts& facts) {
 
 void judge_toolkit(Diagnosis& diagnosis) {
   judge_host_compiler(diagnosis);
-  judge_visual_studio(diagnosis);
   const Toolkit& toolkit = diagnosis.facts.toolkit;
   const bool described_itself = toolkit.gpu_code && !toolkit.newest_compilers.empty();
   const Version& newest = tables().toolkits.back().cuda;

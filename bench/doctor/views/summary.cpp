@@ -129,6 +129,26 @@ SummaryRow build_summary(const MachineFacts& facts, const Build& build) {
           build.cpu_features && facts.cpu.features, &build};
 }
 
+std::string visual_studios_summary(const MachineFacts& facts) {
+  const auto described = [](const VisualStudio& studio) {
+    return listed({phrase(studio.version), phrase(studio.edition), phrase(studio.cuda, "CUDA ")});
+  };
+  std::string text = described(facts.visual_studio);
+  for (const VisualStudio& studio : facts.other_visual_studios) text += "; " + described(studio);
+  return text;
+}
+
+// Where each of the three that matter most is loaded from.
+std::string path_summary(const MachineFacts& facts) {
+  Names files;
+  for (const PathLibrary& library : facts.path_libraries) {
+    for (const char* name : {"cudart64_", "cublas64_", "cudnn64_"}) {
+      if (contains(lower_case(phrase(library.path)), name)) files.push_back(*library.path);
+    }
+  }
+  return files.empty() && !facts.path_libraries.empty() ? "of NVIDIA" : listed(files);
+}
+
 std::vector<SummaryRow> gpu_stack_rows(const MachineFacts& facts) {
   Names ranges;
   Names capabilities;
@@ -156,9 +176,11 @@ std::vector<SummaryRow> gpu_stack_rows(const MachineFacts& facts) {
       {"host compiler", phrase(compiler.name) + phrase(compiler.version, " "),
        phrase(newest_host_compiler(facts), "up to "),
        compiler.version && newest_host_compiler(facts)},
-      {"Visual Studio",
-       listed({phrase(studio.version), phrase(studio.edition), phrase(studio.cuda, "CUDA ")}), "",
+      {"CUDA_PATH", facts.os == "windows" ? phrase(variable(facts, "CUDA_PATH")) : "", "",
+       facts.toolkit.in_cuda_path.has_value()},
+      {"Visual Studio", visual_studios_summary(facts), "",
        studio.build_customizations && (studio.cuda || facts.toolkit.nvcc)},
+      {"DLLs on PATH", path_summary(facts), "one release of each", true},
       {"GPU code", phrase(gpu_build->cuda_code), listed(capabilities), knows_capabilities(facts)},
       {"cuBLAS", library_summary(facts.cublas),
        cublas_cuda ? cublas_cuda->prefix(1).text + ".x" : "", facts.cublas.version && cublas_cuda},

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "kernels/cuda/cudnn/frontend.h"
+#include "system/platform.h"
 #include "system/process.h"
 #include "system/shared_library.h"
 
@@ -14,12 +15,12 @@ namespace {
 SharedLibrary open_cudnn() {
   // The frontend would otherwise take the oldest runtime that it can find.
   set_default_variable("CUDNN_FRONTEND_CUDART_LIB_NAME",
-                       fmt::format("libcudart.so.{}", CUDART_VERSION / 1000).c_str());
+                       nvidia_library("cudart", CUDART_VERSION / 1000).c_str());
   // Where the build found it, unless the loader's own path has one.
-  SharedLibrary library(fmt::format("libcudnn.so.{}", CUDNN_MAJOR), SharedLibrary::Loading::global);
+  SharedLibrary library(nvidia_library("cudnn", CUDNN_MAJOR), SharedLibrary::Loading::global);
   if (library) return library;
-  throw Unsupported(fmt::format("{}; install cuDNN {}, or add its folder to LD_LIBRARY_PATH",
-                                library.error(), CUDNN_MAJOR));
+  throw Unsupported(fmt::format("{}; install cuDNN {}, or add its folder to {}", library.error(),
+                                CUDNN_MAJOR, platform.library_path_variable));
 }
 
 void* cudnn_function(const char* name) {

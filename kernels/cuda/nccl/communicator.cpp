@@ -78,11 +78,15 @@ NcclSum join_nccl(Ranks& ranks) {
 
 #else
 
+#include "system/platform.h"
+
 namespace trainbench::gpu {
 namespace {
 
-constexpr const char* built_without_nccl =
-    "built without NCCL; install its headers, name them with NCCL_ROOT, and build again";
+const char* const built_without_nccl =
+    platform.name == "windows"
+        ? "NCCL does not exist for Windows; use one GPU, or WSL 2"
+        : "built without NCCL; install its headers, name them with NCCL_ROOT, and build again";
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 
 #include "kernels/cuda/cudnn/start.h"
 #include "kernels/cuda/nvidia/status.h"
+#include "system/platform.h"
 #include "system/shared_library.h"
 #include "workloads/text.h"
 
@@ -24,11 +25,11 @@ int cublas_property(libraryPropertyType type) {
   return value;
 }
 
-// The driver's number is the end of its library's file name. Under WSL that name has none, and the
-// newest CUDA that it supports stands in.
+// The driver's number is the end of its library's file name. Under WSL and on Windows that name has
+// none, and the newest CUDA that it supports stands in.
 Library driver_library(const std::string& newest_cuda) {
   Library driver{"NVIDIA driver", "for CUDA " + newest_cuda};
-  const SharedLibrary loaded("libcuda.so.1", SharedLibrary::Loading::only_if_loaded);
+  const SharedLibrary loaded(nvidia_library("cuda", 1), SharedLibrary::Loading::only_if_loaded);
   if (loaded) driver.path = library_path(loaded.symbol("cuInit"));
   const std::string_view suffix = ".so.";
   const std::size_t at = driver.path.rfind(suffix);

@@ -101,10 +101,10 @@ HWY_INLINE void prefetch_below(const TapSweep& sweep, Index channel) {
   const float* source = sweep.source + sweep.source_line_step +
                         (sweep.rows - 1) * sweep.source_row_step + 2 * sweep.source_column_step +
                         channel * pixels * stride;
-  for (Index at = 0; at < pixels * lanes; at += cache_line_floats) __builtin_prefetch(result + at);
+  for (Index at = 0; at < pixels * lanes; at += cache_line_floats) hwy::Prefetch(result + at);
   for (int row = 0; row < stride; ++row, source -= sweep.source_row_step) {
     for (Index at = 0; at < pixels * lanes * stride; at += cache_line_floats)
-      __builtin_prefetch(source + at);
+      hwy::Prefetch(source + at);
   }
 }
 

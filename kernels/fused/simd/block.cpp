@@ -21,7 +21,7 @@ void multiply_block(const Block& block) {
     for (int at = 0; at < vectors; ++at) sums[row][at] = splat(0);
     // The results' place is often far away, and there is the whole product's time to fetch it.
     for (Index at = vectors * lanes - 1; at >= 0; at -= cache_line_floats) {
-      __builtin_prefetch(block.c + row * block.c_stride + at);
+      hwy::Prefetch(block.c + row * block.c_stride + at);
     }
   }
 

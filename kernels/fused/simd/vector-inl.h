@@ -6,6 +6,7 @@
 #define TRAINBENCH_FUSED_VECTOR_INL_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "workloads/tensor.h"

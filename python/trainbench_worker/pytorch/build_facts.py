@@ -36,7 +36,7 @@ def gpu_libraries() -> list[Library]:
     return [
         Library("PyTorch", str(torch.__version__), loaded_file("libtorch_cuda.")),
         Library("CUDA runtime", str(torch.version.cuda), loaded_file("libcudart")),
-        Library("cuDNN", str(torch.backends.cudnn.version()), loaded_file("libcudnn.")),
+        Library("cuDNN", str(torch.backends.cudnn.version()), loaded_file("libcudnn.", "cudnn64_")),
     ]
 
 

@@ -1,11 +1,10 @@
 // A libcuda.so.1 with one GPU and the few calls that the probe makes. FAKE_DRIVER_CUDA is the
 // version that it reports, and FAKE_DRIVER_START makes it hang or crash.
-#include <unistd.h>
-
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <thread>
 
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's.
 extern "C" {
@@ -19,7 +18,8 @@ int cuDriverGetVersion(int* version) {
 int cuInit(unsigned /*flags*/) {
   std::puts("a driver may print");
   const char* start = std::getenv("FAKE_DRIVER_START");
-  if (start && std::string_view(start) == "hang") pause();
+  if (start && std::string_view(start) == "hang")
+    std::this_thread::sleep_for(std::chrono::hours(1));
   if (start && std::string_view(start) == "crash") std::abort();
   return 0;
 }

@@ -69,7 +69,7 @@ class BatchReader {
       folders_.push_back(open_files_.back().parent_path());
     }
     const std::string outer_file = collector_.file();
-    collector_.set_file(path);
+    collector_.set_file(path.string());
     read_words(text);
     collector_.set_file(outer_file);
     open_files_.pop_back();

@@ -1,4 +1,4 @@
-// Any graph on every native back end that this machine can run.
+// Any graph on every native back end that this machine can run, on every platform.
 
 #include <gmock/gmock.h>
 
