@@ -12,3 +12,4 @@ dependencies:
   - ruff
   - mypy
   - numpy  # for its types
+  - actionlint

@@ -48,17 +48,6 @@ function(_trainbench_install_bundle)
     trainbench_carry_libraries(BUT_GLIBC \${programs} ${gpu_tests})" ${only})
 endfunction()
 
-# The workers' are in their folder already. GCC's own come with their debug information.
-function(_trainbench_install_dlls)
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/bin/" DESTINATION bin FILES_MATCHING PATTERN *.dll)
-  if(MINGW)
-    install(CODE "
-      set(files \${CMAKE_INSTALL_MANIFEST_FILES})
-      list(FILTER files INCLUDE REGEX [[([.]exe|/lib(stdc|gcc|trainbench)[^/]*[.]dll)$]])
-      execute_process(COMMAND [[${CMAKE_STRIP}]] \${files} COMMAND_ERROR_IS_FATAL ANY)")
-  endif()
-endfunction()
-
 # Call it after every target is made.
 function(trainbench_install)
   install(PROGRAMS "$<TARGET_FILE:bench>" DESTINATION bin)
@@ -66,7 +55,7 @@ function(trainbench_install)
   install(FILES LICENSE NOTICE README.md CHANGELOG.md DESTINATION share/doc/trainbench)
   install(DIRECTORY docs DESTINATION share/doc/trainbench)
   if(WIN32)
-    _trainbench_install_dlls()
+    install(DIRECTORY "${PROJECT_BINARY_DIR}/bin/" DESTINATION bin FILES_MATCHING PATTERN *.dll)
     return()
   endif()
   _trainbench_install_completions()

@@ -16,4 +16,13 @@ foreach(program IN LISTS PROGRAMS)
     list(APPEND found "${first}")
   endforeach()
   file(COPY ${found} DESTINATION "${folder}")
+  list(FILTER found INCLUDE REGEX "/lib(stdc|gcc)[^/]*$")
+  list(TRANSFORM found REPLACE ".*/" "${folder}/")
+  list(APPEND of_gcc ${found})
 endforeach()
+
+# They come with 20 MB of debug information.
+if(of_gcc)
+  list(REMOVE_DUPLICATES of_gcc)
+  execute_process(COMMAND "${CMAKE_STRIP}" ${of_gcc} COMMAND_ERROR_IS_FATAL ANY)
+endif()

@@ -20,7 +20,7 @@ else()
   set(manifest "${folder}/program.rc")
 endif()
 
-add_library(trainbench_program_start OBJECT "${folder}/program_start.cpp")
+add_library(trainbench_program_start OBJECT "${folder}/program_start.cpp" "${folder}/gcc_paths.cpp")
 target_include_directories(trainbench_program_start PRIVATE "${PROJECT_SOURCE_DIR}")
 target_sources(trainbench_options INTERFACE
   "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${manifest};$<TARGET_OBJECTS:trainbench_program_start>>")
@@ -51,7 +51,8 @@ function(trainbench_place_dlls)
   endforeach()
   add_custom_command(OUTPUT dlls.stamp DEPENDS ${targets} COMMENT "Placing DLLs" VERBATIM
     COMMAND "${CMAKE_COMMAND}" "-DPROGRAMS=${files}" "-DFOLDERS=${folders}"
-            "-DCMAKE_OBJDUMP=${CMAKE_OBJDUMP}" -P "${PROJECT_SOURCE_DIR}/cmake/PlaceDlls.cmake"
+            "-DCMAKE_OBJDUMP=${CMAKE_OBJDUMP}" "-DCMAKE_STRIP=${CMAKE_STRIP}"
+            -P "${PROJECT_SOURCE_DIR}/cmake/PlaceDlls.cmake"
     COMMAND "${CMAKE_COMMAND}" -E touch dlls.stamp)
   add_custom_target(dlls DEPENDS dlls.stamp)
   add_dependencies(programs dlls)

@@ -31,11 +31,10 @@ private_apt() {
   quietly apt-get "${options[@]}" "$@"
 }
 
-# unpack_source PACKAGE: Debian's copy of its makers' source, into a folder of that name.
+# unpack_source PACKAGE [OPTION...]: Debian's source, into a folder of that name.
 unpack_source() {
   private_apt source --download-only "$1"
-  mkdir "$1"
-  tar -xf "$1"_*.orig.tar.?z -C "$1" --strip-components=1
+  quietly dpkg-source "${@:2}" --extract "$1"_*.dsc "$1"
 }
 
 # foreign_packages PLATFORM PREFIX PACKAGE...: from conda-forge.
@@ -91,9 +90,12 @@ fetch_windows_libraries() {
   unpack_wheels onednn --platform win_amd64 --no-deps onednn{,-devel}-cpu-vcomp==2023.2.0
   cp -r onednn/*.data/data/Library/* "$1/"
   link_header_libraries "$1"
-  for package in benchmark fmtlib googletest highway libuv1 yaml-cpp; do unpack_source "$package"; done
-  build_for_windows "$1" benchmark -DBENCHMARK_ENABLE_{TESTING,WERROR}=OFF -DHAVE_STD_REGEX=ON \
-    -DCMAKE_UNITY_BUILD=OFF
+  # Debian's patches are for its own build, but one of them gives Highway its files for CMake.
+  for package in benchmark fmtlib googletest libuv1 yaml-cpp; do
+    unpack_source "$package" --skip-patches
+  done
+  unpack_source highway
+  build_for_windows "$1" benchmark -DBENCHMARK_ENABLE_{TESTING,WERROR}=OFF -DHAVE_STD_REGEX=ON
   build_for_windows "$1" fmtlib -DFMT_{DOC,TEST}=OFF
   build_for_windows "$1" googletest -DCMAKE_CXX_FLAGS_RELEASE=-O0
   build_for_windows "$1" highway -DHWY_ENABLE_{CONTRIB,EXAMPLES,TESTS}=OFF

@@ -8,10 +8,17 @@ export BENCH_CROSS_PREFIX
 # shellcheck source=scripts/cross-libraries.sh
 source "$root/scripts/cross-libraries.sh"
 
+# Wine's own processes outlast the program that starts them, and whoever reads its output would wait
+# for them. They stay for a minute, since starting them takes longer than most tests.
+start_wine() {
+  [[ ${emulator:-} == wine ]] || return 0
+  { wineserver --persistent=60 && wine cmd /c exit; } </dev/null >/dev/null 2>&1 || true
+}
+
 # Sets `emulator` to what runs the preset's programs.
 install_cross_dependencies() {
   local packages=(cmake ninja-build ccache libboost-dev libcli11-dev libeigen3-dev nlohmann-json3-dev
-    python3-venv unzip xz-utils)
+    dpkg-dev python3-venv unzip)
   case $preset in
     arm64)
       debian_install "${packages[@]}" g++-aarch64-linux-gnu qemu-user

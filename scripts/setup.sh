@@ -150,4 +150,5 @@ build() {
       { grep --line-buffered -vE '^ninja: (Entering|no work)|Re-checking globbed' || true; } >&2 ||
       fail "the build failed"
   } 9>"$build_dir/.lock" </dev/null
+  start_wine
 }

@@ -24,8 +24,8 @@ find_library(HWLOC_LIBRARY NAMES hwloc libhwloc REQUIRED)
 
 list(TRANSFORM folders APPEND /*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp libuv/*.cpp ${folders})
-list(REMOVE_ITEM sources ${core} shared_counter.cpp unmeasured_memory.cpp windows/program_start.cpp
-     windows/vcomp.cpp)
+list(REMOVE_ITEM sources ${core} shared_counter.cpp unmeasured_memory.cpp windows/gcc_paths.cpp
+     windows/program_start.cpp windows/vcomp.cpp)
 trainbench_add_library(trainbench_system UNTIMED GLOB ${sources}
   LINK trainbench_system_core fmt::fmt Threads::Threads)
 target_include_directories(trainbench_system SYSTEM PRIVATE "${LIBUV_HEADERS}" "${HWLOC_HEADERS}"

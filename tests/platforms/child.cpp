@@ -17,6 +17,7 @@ int main(int count, char** arguments) {
   if (words.at(0) == "tell") {
     std::cout << nlohmann::json{{"words", words},
                                 {"cpus", cpus_of_this_thread()},
+                                {"first_choice", this_cpu().cpus_for(1)},
                                 {"variable", current_environment()["TOLD"]}};
     return 0;
   }

@@ -32,7 +32,7 @@ bool has_finding(const nlohmann::json& run, const std::string& id) {
 TEST(PlatformCommands, TimeEveryBackEndBesideThePeak) {
   const nlohmann::json run =
       checked_run({"--backend", "all", "--case", small_product, "--time", "0.05"});
-  EXPECT_GT(run["ceilings"].at(0)["flops_per_second"], 0);
+  EXPECT_GT(run["machine"]["ceilings"].at(0)["flops_per_second"], 0);
   EXPECT_EQ(has_finding(run, "not-pinned"), !platform.pins_threads);
 }
 
@@ -52,7 +52,7 @@ TEST(PlatformCommands, CompareWithAnInstallationInAnyLanguage) {
   const std::filesystem::path place = folder.path() / "größe 模型";
   const std::filesystem::path workers = place / "libexec/trainbench";
   create_directories(workers);
-  for (const std::filesystem::path file :
+  for (const std::filesystem::path& file :
        std::filesystem::directory_iterator(build_folder() / "libexec/trainbench")) {
     if (file.stem() == "worker-eigen-generic" || file.extension() == ".dll" ||
         file.extension() == ".json") {
@@ -149,10 +149,14 @@ TEST(PlatformCommands, ChooseTheFastCoresOfAHybridCpu) {
         hybrid_machine("LinuxCapacity", "446", "1024"), hybrid_machine("OnlyRanked", "", "")}) {
     const nlohmann::json run = run_on(machine);
     EXPECT_EQ(run["results"].at(0)["threads"], 1);
-    EXPECT_EQ(run["results"].at(0)["placement"].at(0)["cpus"], std::vector{1});
     EXPECT_EQ(run["machine"]["slow_cores"], 1);
     EXPECT_TRUE(has_finding(run, "fast-cores"));
   }
+  Command told{{(executable_path().parent_path() / "platform-child").string(), "tell"}};
+  told.environment["HWLOC_XMLFILE"] = (folder.path() / "machine.xml").string();
+  told.cpus = {0, 1};
+  EXPECT_EQ(nlohmann::json::parse(run_command(told, 100).output)["first_choice"], std::vector{1});
+
   const nlohmann::json binned = run_on(hybrid_machine("FrequencyMaxMHz", "4800", "5100"));
   EXPECT_FALSE(binned["machine"].contains("slow_cores"));
   EXPECT_FALSE(has_finding(binned, "fast-cores"));

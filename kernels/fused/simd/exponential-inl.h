@@ -11,7 +11,8 @@ namespace trainbench::fused::HWY_NAMESPACE {
 // An activation is one long chain of dependent instructions, too long for the CPU to overlap with
 // the next by itself. So each step is written for several vectors at once.
 inline constexpr int chains = 4;
-using Chains = std::array<Vector, chains>;
+// Not std::array, whose constructor GCC compiles for the baseline, and so refuses on Arm.
+using Chains = Vector[chains];
 #undef TRAINBENCH_EACH_CHAIN
 #define TRAINBENCH_EACH_CHAIN _Pragma("GCC unroll 8") for (int i = 0; i < chains; ++i)
 

@@ -117,7 +117,7 @@ TEST_F(WindowsDoctor, SaysWhichDllWinsAndAsksTheDriver) {
 TEST_F(WindowsDoctor, NamesTheDllThatAWorkerLacks) {
   const fs::path workers = root / "libexec/trainbench";
   create_directories(workers);
-  for (const fs::path file : fs::directory_iterator(build_folder() / "libexec/trainbench")) {
+  for (const fs::path& file : fs::directory_iterator(build_folder() / "libexec/trainbench")) {
     const bool is_needed =
         file.extension() == ".dll" || file.stem() == "manifest" || file.stem() == "worker-onednn";
     if (is_needed && file.stem() != "dnnl") copy(file, workers / file.filename());
