@@ -7,6 +7,7 @@
 
 #include "system/cpu.h"
 #include "system/platform.h"
+#include "tests/platforms/ctrl_c.h"
 #include "tests/support/background.h"
 #include "tests/support/required_support.h"
 
@@ -100,9 +101,9 @@ TEST(PlatformCommands, SaveAnInterruptedRunAndResumeIt) {
     return says(read_text(out / "journal.jsonl"), "\"topic\":\"gemm");
   })) << bench.errors();
   EXPECT_THAT(run_bench({"--resume", out.string()}).errors, Says("still going on"));
-  bench.ask_to_end();
+  press_ctrl_c(bench.id());
   const BenchResult first = bench.result();
-  EXPECT_THAT(first.exit_code, testing::AnyOf(130, 143));
+  EXPECT_EQ(first.exit_code, 130);
   EXPECT_THAT(first.errors, Says("bench --resume " + shell_word(out.string())));
   EXPECT_EQ(nlohmann::json::parse(read_text(out / "run.json"))["partial"], true);
   EXPECT_TRUE(is_empty(bench.jobs()));
@@ -149,7 +150,7 @@ TEST(PlatformCommands, ChooseTheFastCoresOfAHybridCpu) {
         hybrid_machine("LinuxCapacity", "446", "1024"), hybrid_machine("OnlyRanked", "", "")}) {
     const nlohmann::json run = run_on(machine);
     EXPECT_EQ(run["results"].at(0)["threads"], 1);
-    EXPECT_EQ(run["machine"]["slow_cores"], 1);
+    EXPECT_EQ(run["machine"].value("slow_cores", 0), 1);
     EXPECT_TRUE(has_finding(run, "fast-cores"));
   }
   Command told{{(executable_path().parent_path() / "platform-child").string(), "tell"}};

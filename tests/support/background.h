@@ -23,7 +23,6 @@ class BackgroundBench {
   std::filesystem::path jobs() const { return folder_.path() / "jobs"; }
   std::string errors() const { return read_text(folder_.path() / "errors"); }
   bool eventually_says(const std::string& text) const;
-  void ask_to_end() const { process_.terminate(); }
   void press_enter() const { input_.write_line(""); }
   // The workers, agents and launchers that it has started and that are still alive.
   std::vector<int> helpers() const;
