@@ -25,7 +25,8 @@ const std::vector<Subcommand> subcommands{
     {"list", "List the selected cases, the back ends and the suites", list_command},
     {"verify", "Check results only, against the reference or given files", verify_command},
     {"train", "Train the balance-ball task to its goal on each back end", train_command},
-    {"advise", "Say whether CPU or GPU is faster, and from which batch size", advise_command},
+    {"advise", "Say which batch, threads and back end to use, and whether a GPU pays",
+     advise_command},
     {"report", "Render saved runs as HTML, Markdown, CSV or for a dashboard", report_command},
     {"doctor", "Say whether driver, toolkit and libraries fit, and how to fix them",
      doctor_command},
@@ -47,6 +48,8 @@ std::string overview() {
          "  bench --backend eigen-avx2,onednn --suite resnet50 --threads 1\n"
          "  bench --case ppo:3dball,batch=4096 --format json\n"
          "  bench --model mynet.py,batch=64\n"
+         "  bench --case gemm:m=8..512,n=512,k=512 --threads 1,2\n"
+         "  bench advise --model mynet.py --price cpu=0.10,gpu=2.50\n"
          "  bench --case ppo:walker --ranks 1,2\n"
          "  bench --case conv:n=8,c=64,h=56,w=56,k=64,r=3,s=3,pad=1\n"
          "\nExit codes: 0 done, 1 slower (--gate), 2 bad usage or input, 3 a wrong or\n"

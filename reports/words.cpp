@@ -36,6 +36,19 @@ std::string bytes_text(double bytes) {
   return bytes < 0x1p30 ? figure(bytes / 0x1p20) + " MiB" : figure(bytes / 0x1p30) + " GiB";
 }
 
+std::string flop_rate_text(double flops_per_second) {
+  return flops_per_second < 0.9995e12 ? giga_text(flops_per_second) + " GFLOP/s"
+                                      : figure(flops_per_second / 1e12) + " TFLOP/s";
+}
+
+std::string joules_text(double joules) {
+  if (joules < 0.9995e-3) return figure(joules * 1e6) + " uJ";
+  if (joules < 0.9995) return figure(joules * 1e3) + " mJ";
+  return joules < 999.5 ? figure(joules) + " J" : figure(joules / 1e3) + " kJ";
+}
+
+std::string rate_text(double rate) { return rate < 1000 ? figure(rate) : whole_text(rate); }
+
 std::string with_commas(std::int64_t count) {
   return count < 1000 ? std::to_string(count)
                       : fmt::format("{},{:03}", with_commas(count / 1000), count % 1000);
@@ -50,6 +63,11 @@ std::string counted(std::int64_t count, std::string_view noun) {
 std::string speedup_text(const Estimate& speedup) {
   return fmt::format("{}x ({} to {})", figure(speedup.value), figure(speedup.low),
                      speedup.high < 1e5 ? figure(speedup.high) : "any");
+}
+
+std::string gain_text(double ratio) {
+  const double change = 100 * (ratio - 1);
+  return ratio >= 2 ? ratio_text(ratio) : fmt::format("{:.{}f}%", change, change < 9.95 ? 1 : 0);
 }
 
 std::string verdict_text(const Estimate& speedup, Verdict verdict) {

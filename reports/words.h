@@ -23,6 +23,12 @@ std::string ratio_text(double ratio);
 std::string giga_text(double count);
 // "1.5 GiB"
 std::string bytes_text(double bytes);
+// "340 GFLOP/s", "2.50 TFLOP/s"
+std::string flop_rate_text(double flops_per_second);
+// "1.25 J", "310 mJ"
+std::string joules_text(double joules);
+// "12.5" or "120,000"
+std::string rate_text(double rate);
 // "120,000"
 std::string with_commas(std::int64_t count);
 std::string whole_text(double count);
@@ -30,6 +36,8 @@ std::string whole_text(double count);
 std::string counted(std::int64_t count, std::string_view noun);
 // "2.81x (2.75 to 2.88)"
 std::string speedup_text(const Estimate& speedup);
+// "19%" for 1.19, and "2.81x" from twice on.
+std::string gain_text(double ratio);
 // "candidate is 19% faster (17% to 21%)"
 std::string verdict_text(const Estimate& speedup, Verdict verdict);
 // "Outcome: ok. 3 comparisons ruled out a slow-down beyond 2%", as one printable line.

@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
+#include "bench/advise/gpu_case.h"
+#include "bench/advise/memory_fit.h"
 #include "bench/advise/points.h"
 #include "bench/advise/sentences.h"
 #include "reports/run/run_json.h"
-#include "reports/statistics/comparison.h"
+#include "reports/run/spelling.h"
 #include "reports/statistics/sweep.h"
 #include "workloads/input_error.h"
 #include "workloads/models/user_model.h"
@@ -24,13 +25,14 @@ std::string swept_shape(Question question) {
   return spell(sweep_sizes(question).front().the_case);
 }
 
-std::vector<SweepPoint> gpu_points(const Question& question, const Run& saved) {
-  std::vector<SweepPoint> points = sweep_points(question, saved);
-  std::erase_if(points, [](const SweepPoint& point) { return !point.gpu; });
-  for (SweepPoint& point : points) {
-    point.machine = saved.machine.host.empty() ? "another machine" : saved.machine.host;
+void require_same_model(const Question& question, const Run& saved) {
+  for (const SweepSize& size : sweep_sizes(question)) {
+    const std::string name = spell(size.the_case);
+    for (const Result& row : saved.results) {
+      if (row.key.case_name != name || row.digest == user_model(size.the_case)->digest) continue;
+      throw InputError("--with: in that sweep, the model has another structure or other inputs");
+    }
   }
-  return points;
 }
 
 std::string origin_sentence(const SweepPoint& point, const Run& saved) {
@@ -41,51 +43,45 @@ std::string origin_sentence(const SweepPoint& point, const Run& saved) {
                      saved.started);
 }
 
-// The best GPU against the best CPU, at each batch that both have.
-std::map<Index, Verdict> gpu_verdicts(const Advice& advice, Index width, double margin) {
-  std::map<Index, Verdict> verdicts;
-  for (const SweepPoint& point : advice.sweep) {
-    if (!point.gpu || point.width != width) continue;
-    const auto [cpu, gpu] = best_of_each_kind(advice.sweep, width, point.batch);
-    if (cpu != nullptr) verdicts[point.batch] = judge(speedup_over(*cpu, *gpu), margin);
+// Of that run alone.
+void add_measurements(const Question& question, const Run& run, const std::string& machine,
+                      Advice& advice) {
+  Advice own{.sweep = sweep_points(question, run),
+             .other_precisions = other_precision_points(question, run)};
+  for (Points* points : {&own.sweep, &own.other_precisions}) {
+    // Another machine's CPU is not the one in question.
+    std::erase_if(*points, [&](const SweepPoint& point) { return !machine.empty() && !point.gpu; });
+    for (SweepPoint& point : *points) point.machine = machine;
   }
-  return verdicts;
+  std::ranges::copy(memory_fits(question, points_as_asked(own), run),
+                    std::back_inserter(advice.memory));
+  std::ranges::move(own.sweep, std::back_inserter(advice.sweep));
+  std::ranges::move(own.other_precisions, std::back_inserter(advice.other_precisions));
 }
 
-Index runs_to_repay(const Advice& advice, Index width, Index batch) {
-  const auto [cpu, gpu] = best_of_each_kind(advice.sweep, width, batch);
-  // An update comes with the inference for its share of the steps.
-  const double units = advice.epochs > 0 ? static_cast<double>(batch) / advice.epochs : 1;
-  const double saved = cpu->seconds->value * (1 - 1 / speedup_over(*cpu, *gpu).value) * units;
-  return std::llround(
-      std::ceil(std::max(0.0, gpu->startup_seconds - cpu->startup_seconds) / saved));
+// Returns a sentence on where they are from.
+std::string add_saved_measurements(const Question& question, const Run& saved, Advice& advice) {
+  const std::size_t before = advice.sweep.size();
+  add_measurements(question, saved,
+                   saved.machine.host.empty() ? "another machine" : saved.machine.host, advice);
+  if (advice.sweep.size() > before) return origin_sentence(advice.sweep[before], saved);
+  return fmt::format("The saved run {} has no GPU times for these sizes, and was not used.",
+                     saved.id);
 }
 
-// Of the advice's sweep at one width. A lead counts only if it is beyond the noise and `margin`.
-Crossover find_crossover(const Advice& advice, Index width, double margin) {
-  const std::map<Index, Verdict> verdicts = gpu_verdicts(advice, width, margin);
-  Crossover crossover{.width = width};
-  if (verdicts.empty()) return crossover;
-
-  bool gpu_ever_leads = false;
-  for (const auto& [batch, verdict] : verdicts) {
-    if (verdict == Verdict::slower) crossover.low = batch;
-    // A lead that a larger batch does not repeat is not the crossover.
-    crossover.high =
-        verdict == Verdict::faster ? std::optional(crossover.high.value_or(batch)) : std::nullopt;
-    gpu_ever_leads |= verdict == Verdict::faster;
+// The best path at the smallest batch that is about as fast as any.
+std::optional<SweepPoint> recommended_point(const Advice& advice) {
+  const Points points = points_as_asked(advice);
+  std::vector<const SweepPoint*> best;
+  double top_rate = 0;
+  for (const Index batch : batches_of(points)) {
+    best.push_back(ranking(points, 0, batch)[0]);
+    top_rate = std::max(top_rate, best.back()->figures->samples_per_second);
   }
-  if (!crossover.high) {
-    const bool never = !gpu_ever_leads && crossover.low == verdicts.rbegin()->first;
-    crossover.gpu_wins = never ? GpuWins::never : GpuWins::unclear;
-    return crossover;
+  for (const SweepPoint* point : best) {
+    if (point->figures->samples_per_second * (1 + worthwhile_gain) >= top_rate) return *point;
   }
-  crossover.gpu_wins =
-      crossover.high == verdicts.begin()->first ? GpuWins::always : GpuWins::from_batch;
-  const bool leads_at_own = verdicts.contains(advice.batch) && advice.batch >= *crossover.high;
-  crossover.repaid_at_batch = leads_at_own ? advice.batch : *crossover.high;
-  crossover.repaid_after = runs_to_repay(advice, width, *crossover.repaid_at_batch);
-  return crossover;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -100,49 +96,66 @@ Run read_sweep(const std::filesystem::path& path) {
   throw InputError(path.string() + " holds no sweep: it is not a run of `bench advise`");
 }
 
-void require_same_question(const Question& question, const Run& saved) {
-  const Advice& theirs = *saved.advice;
-  const UserModel* user = user_model(question.the_case);
-  if (user != nullptr || Model::is_users(theirs.case_name)
-          ? theirs.case_name != spell(question.the_case)
-          : swept_shape(question) != swept_shape({parse_case(theirs.case_name)})) {
-    throw InputError(fmt::format("--with: that sweep is of {}, and not of {}", theirs.case_name,
-                                 spell(question.the_case)));
+const Advice* saved_advice_for(const Case& the_case, const Run& saved) {
+  for (const Advice* theirs : saved.all_advice()) {
+    const bool is_same =
+        user_model(the_case) != nullptr || Model::is_users(theirs->case_name)
+            ? respelt(theirs->case_name, "batch", "") == respelt(spell(the_case), "batch", "")
+            : swept_shape({the_case}) == swept_shape({parse_case(theirs->case_name)});
+    if (is_same) return theirs;
   }
-  for (const Result& row : saved.results) {
-    if (user == nullptr || row.key.case_name != theirs.case_name) continue;
-    if (row.digest == user->digest) continue;
-    throw InputError("--with: in that sweep, the model has another structure or other inputs");
-  }
-  if (question.is_ppo() && theirs.environments != question.environments) {
-    throw InputError(fmt::format("--with: that sweep timed inference for --envs {}, and not for {}",
-                                 theirs.environments, question.environments));
-  }
+  return nullptr;
 }
 
-void advise(const Question& question, const std::vector<Run>& saved_sweeps, Run& run) {
-  Advice advice{.case_name = spell(question.the_case),
-                .unit = unit_of(question.the_case),
-                .batch = batch_of(question.the_case),
+void require_same_questions(const std::vector<Question>& questions, const Run& saved) {
+  bool answers_any = false;
+  for (const Question& question : questions) {
+    const Advice* theirs = saved_advice_for(question.the_case, saved);
+    if (theirs == nullptr) continue;
+    answers_any = true;
+    if (question.is_ppo() && theirs->environments != question.environments) {
+      throw InputError(
+          fmt::format("--with: that sweep timed inference for --envs {}, and not for {}",
+                      theirs->environments, question.environments));
+    }
+    if (user_model(question.the_case) != nullptr) require_same_model(question, saved);
+  }
+  if (answers_any) return;
+  throw InputError(fmt::format("--with: that sweep is of {}, and not of {}",
+                               saved.advice->case_name, spell(questions.at(0).the_case)));
+}
+
+void advise(Question question, const std::vector<Run>& saved_sweeps, Run& run) {
+  Advice advice{.unit = unit_of(question.the_case),
                 .environments = question.is_ppo() ? question.environments : 0,
                 .epochs = question.is_ppo() ? question.epochs : 0,
-                .sweep = sweep_points(question, run)};
+                .math = math_names.at(static_cast<std::size_t>(question.the_case.math)),
+                .samples = question.samples};
+  add_measurements(question, run, "", advice);
   std::vector<std::string> origins;
   for (const Run& saved : saved_sweeps) {
-    const std::vector<SweepPoint> points = gpu_points(question, saved);
-    advice.sweep.insert(advice.sweep.end(), points.begin(), points.end());
-    origins.push_back(points.empty() ? fmt::format("The saved run {} has no GPU times for these "
-                                                   "sizes, and was not used.",
-                                                   saved.id)
-                                     : origin_sentence(points[0], saved));
+    if (saved_advice_for(question.the_case, saved) == nullptr) continue;
+    origins.push_back(add_saved_measurements(question, saved, advice));
   }
-  advice.crossover = find_crossover(advice, 0, run.margin);
+  advice.recommended = recommended_point(advice);
+  if (!question.has_own_batch && advice.recommended) {
+    question.the_case = at_batch(question.the_case, advice.recommended->batch);
+  }
+  advice.case_name = spell(question.the_case);
+  advice.batch = batch_of(question.the_case);
+
+  advice.crossover = find_crossover(advice, advice.sweep, 0, run.margin);
   for (const Index width : std::set(question.widths.begin(), question.widths.end())) {
-    advice.by_width.push_back(find_crossover(advice, width, run.margin));
+    advice.by_width.push_back(find_crossover(advice, advice.sweep, width, run.margin));
   }
-  advice.sentences = advice_sentences(advice, run.margin);
+  advice.best_precision = best_precision(advice, run.margin);
+  if (!has_gpu_point(advice)) {
+    advice.gpu_targets = gpu_targets(advice, question.absent_gpu_price);
+    advice.gpu_command = gpu_command(question);
+  }
+  put_in_words(advice, run.margin);
   advice.sentences.insert(advice.sentences.end(), origins.begin(), origins.end());
-  run.advice = std::move(advice);
+  (run.advice ? run.further_advice.emplace_back() : run.advice.emplace()) = std::move(advice);
 }
 
 }  // namespace trainbench

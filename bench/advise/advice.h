@@ -10,10 +10,12 @@ namespace trainbench {
 // A run of `bench advise`, saved elsewhere. Throws InputError.
 Run read_sweep(const std::filesystem::path& path);
 
-// Throws InputError unless the saved sweep answers the same question.
-void require_same_question(const Question& question, const Run& saved);
+// Its advice for that case at any batch; or null.
+const Advice* saved_advice_for(const Case& the_case, const Run& saved);
+// Throws InputError unless the saved sweep answers one of them, and was asked the same there.
+void require_same_questions(const std::vector<Question>& questions, const Run& saved);
 
-// Fills run.advice from the run's own rows, and from the GPU rows of the saved sweeps.
-void advise(const Question& question, const std::vector<Run>& saved_sweeps, Run& run);
+// Adds an advice to the run, from its own rows and from the GPU rows of the saved sweeps.
+void advise(Question question, const std::vector<Run>& saved_sweeps, Run& run);
 
 }  // namespace trainbench

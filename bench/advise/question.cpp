@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "bench/measure/other_precisions.h"
 #include "workloads/input_error.h"
 #include "workloads/models/user_model.h"
+#include "workloads/text.h"
 
 namespace trainbench {
 namespace {
@@ -24,14 +26,9 @@ void set_width(Case& the_case, Index width) {
   if (auto* conv = std::get_if<Conv>(&the_case.problem)) conv->c = conv->k = width;
 }
 
-Case with_batch(Case the_case, Index batch) {
-  if (const UserModel* user = user_model(the_case)) {
-    if (batch == batch_of(the_case)) return the_case;
-    if (!user->batch) throw InputError(user->spelling + " has no key batch");
-    std::get<Model>(the_case.problem).user = user->with_batch(batch);
-    return the_case;
-  }
-  batch_in(the_case) = batch;
+// As it is timed at that batch.
+Case with_batch(const Case& asked, Index batch) {
+  Case the_case = at_batch(asked, batch);
   if (auto* ppo = std::get_if<Ppo>(&the_case.problem)) {
     // Several updates a run matter only where one is short.
     constexpr double flops_per_run = 2e8;
@@ -70,12 +67,34 @@ std::set<Index> batch_ladder(const Case& the_case) {
   return batches;
 }
 
+void add_new_case(const SelectedCase& selected, std::vector<SelectedCase>& cases) {
+  const auto same = std::ranges::find(cases, selected.the_case, &SelectedCase::the_case);
+  if (same == cases.end()) return cases.push_back(selected);
+  same->named |= selected.named;
+}
+
 }  // namespace
 
 Index batch_of(const Case& the_case) {
   if (const UserModel* user = user_model(the_case)) return user->batch.value_or(user->samples);
   Case copy = the_case;
   return batch_in(copy);
+}
+
+std::string batch_key(const Case& the_case) {
+  if (std::holds_alternative<Gemm>(the_case.problem)) return "m";
+  return std::holds_alternative<Conv>(the_case.problem) ? "n" : "batch";
+}
+
+Case at_batch(Case the_case, Index batch) {
+  const UserModel* user = user_model(the_case);
+  if (user == nullptr) {
+    batch_in(the_case) = batch;
+  } else if (batch != batch_of(the_case)) {
+    if (!user->batch) throw InputError(user->spelling + " has no key batch");
+    std::get<Model>(the_case.problem).user = user->with_batch(batch);
+  }
+  return the_case;
 }
 
 std::string unit_of(const Case& the_case) {
@@ -113,14 +132,51 @@ std::vector<SweepSize> sweep_sizes(const Question& question) {
 std::vector<SelectedCase> sweep_cases(const Question& question) {
   std::vector<SelectedCase> cases;
   const auto add = [&](const Case& the_case, bool is_own) {
-    if (std::ranges::count(cases, the_case, &SelectedCase::the_case) == 0)
-      cases.push_back({the_case, 1, is_own});
+    add_new_case({the_case, 1, is_own}, cases);
   };
   for (const SweepSize& size : sweep_sizes(question)) {
     if (size.inference) add(*size.inference, size.width == 0);
     add(size.the_case, size.width == 0 && size.batch == batch_of(question.the_case));
   }
   return cases;
+}
+
+std::vector<SelectedCase> sweep_cases(const std::vector<Question>& questions) {
+  std::vector<SelectedCase> cases;
+  for (const Question& question : questions) {
+    for (const SelectedCase& selected : sweep_cases(question)) add_new_case(selected, cases);
+  }
+  return cases;
+}
+
+Question in_precision(Question question, Math math) {
+  question.the_case.math = math;
+  question.widths.clear();
+  return question;
+}
+
+void add_other_precisions(const std::vector<Question>& questions, std::vector<Math> precisions,
+                          const std::vector<SelectedBackend>& backends, const Cpu& cpu,
+                          std::vector<SelectedCase>& cases) {
+  const bool are_named = !precisions.empty();
+  if (!are_named) precisions = {Math::tf32, Math::bf16};
+  // Without instructions for it, a framework emulates it, many times slower than float32.
+  const bool cpu_has_bf16 = std::ranges::any_of(
+      cpu.features, [](const std::string& feature) { return contains(feature, "bf16"); });
+  for (const Question& question : questions) {
+    for (const Math math : precisions) {
+      if (math == question.the_case.math) continue;
+      for (SelectedCase selected : sweep_cases(in_precision(question, math))) {
+        Case asked = selected.the_case;
+        asked.math = question.the_case.math;
+        selected.asked_for = spell(asked);
+        selected.named = false;
+        selected.on_cpus_too = is_narrow(math) && (are_named || cpu_has_bf16);
+        const auto runs = [&](const SelectedBackend& it) { return takes_part(it, selected); };
+        if (std::ranges::any_of(backends, runs)) add_new_case(selected, cases);
+      }
+    }
+  }
 }
 
 }  // namespace trainbench

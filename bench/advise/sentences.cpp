@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "bench/advise/gpu_sentences.h"
 #include "bench/advise/points.h"
 #include "reports/statistics/comparison.h"
 #include "reports/statistics/sweep.h"
@@ -15,82 +17,134 @@ namespace {
 
 using Ranking = std::vector<const SweepPoint*>;
 
-std::string path_name(const SweepPoint& point) {
-  return point_name(point) + (point.gpu ? "" : " on " + counted(point.threads, "thread"));
-}
-
-std::string fastest_sentence(const Advice& advice, const Ranking& ranked, double margin) {
+// `subject` opens the sentence.
+Answer backend_answer(const Advice& advice, const std::string& subject, const Ranking& ranked,
+                      double margin) {
   const SweepPoint& best = *ranked[0];
   const std::string pace = fmt::format("{} {}s/s", rate_text(best), advice.unit);
+  Answer answer{"Which back end", point_name(best)};
   if (ranked.size() == 1) {
-    return fmt::format("For {}, {} makes {}; no other back end has a time.", advice.case_name,
-                       path_name(best), pace);
+    answer.detail = fmt::format("{}, {} makes {}; no other back end has a time.", subject,
+                                path_name(best), pace);
+    return answer;
   }
-  const Estimate lead = speedup_over(*ranked[1], best);
-  std::string text =
-      judge(lead, margin) == Verdict::faster
-          ? fmt::format("For {}, {} is fastest: {}, which is {} the speed of {}", advice.case_name,
-                        path_name(best), pace, speedup_text(lead), point_name(*ranked[1]))
-          : fmt::format("For {}, {} and {} are fastest, too close to tell apart: {}",
-                        advice.case_name, path_name(best), path_name(*ranked[1]), pace);
+  if (const Estimate lead = speedup_over(*ranked[1], best);
+      judge(lead, margin) == Verdict::faster) {
+    answer.detail = fmt::format("{}, {} is fastest: {}, which is {} the speed of {}", subject,
+                                path_name(best), pace, speedup_text(lead), point_name(*ranked[1]));
+  } else {
+    answer.headline += " or " + point_name(*ranked[1]);
+    answer.detail = fmt::format("{}, {} and {} are fastest, too close to tell apart: {}", subject,
+                                path_name(best), path_name(*ranked[1]), pace);
+  }
   if (ranked.size() > 2) {
-    text +=
+    answer.detail +=
         fmt::format(", and {}x that of the slowest, {}",
                     figure(speedup_over(*ranked.back(), best).value), point_name(*ranked.back()));
   }
-  return text + '.';
+  answer.detail += '.';
+  return answer;
 }
 
 // Whether the best CPU back end gains from more than its fewest threads.
-std::string threads_sentence(const Advice& advice, double margin) {
-  const SweepPoint* best = best_of_each_kind(advice.sweep, 0, advice.batch).cpu;
-  if (best == nullptr) return "";
+Answer threads_answer(const Points& points, std::int64_t batch, double margin) {
+  const SweepPoint* best = best_of_each_kind(points, 0, batch).cpu;
+  if (best == nullptr) return {};
   Ranking own;
-  for (const SweepPoint& point : advice.sweep) {
+  for (const SweepPoint& point : points) {
     if (point.backend == best->backend && point.case_name == best->case_name && point.width == 0) {
       own.push_back(&point);
     }
   }
-  if (own.size() < 2) return "";
+  if (own.size() < 2) return {};
   std::ranges::sort(own, {}, &SweepPoint::threads);
   const SweepPoint& more = best == own[0] ? *own.back() : *best;
   const Estimate gain = speedup_over(*own[0], more);
-  return fmt::format("More threads {} at this batch: {} give {} {} the speed of {}.",
-                     judge(gain, margin) == Verdict::faster ? "help" : "bring no clear gain",
-                     more.threads, best->backend, speedup_text(gain), own[0]->threads);
+  const bool helps = judge(gain, margin) == Verdict::faster;
+  return {"How many threads",
+          counted(best->threads, "thread") + (helps || best == own[0] ? "" : ", by no clear lead"),
+          fmt::format("More threads {} at this batch: {} give {} {} the speed of {}, an efficiency "
+                      "of {}.",
+                      helps ? "help" : "bring no clear gain", more.threads, best->backend,
+                      speedup_text(gain), own[0]->threads,
+                      share_text(gain.value * own[0]->threads / more.threads))};
 }
 
-std::string crossover_clause(const Crossover& crossover) {
-  switch (crossover.gpu_wins) {
-    case GpuWins::never:
-      return fmt::format("the GPU wins at no batch size measured, up to {}", *crossover.low);
-    case GpuWins::always:
-      return fmt::format("the GPU wins at every batch size measured, from {} up", *crossover.high);
-    case GpuWins::from_batch:
-      return crossover.low
-                 ? fmt::format("the GPU overtakes the CPU between batch {} and batch {}",
-                               *crossover.low, *crossover.high)
-                 : fmt::format("the GPU wins from batch {}, and the CPU is nowhere clearly ahead",
-                               *crossover.high);
-    case GpuWins::unclear:
-      return "the GPU has no clear lead that lasts to the largest batch; a longer --time or larger "
-             "--batches may settle it";
-    case GpuWins::unmeasured:
-      break;
+Answer batch_answer(const Advice& advice, const Points& points) {
+  const std::vector<std::int64_t> batches = batches_of(points);
+  if (batches.size() < 2) return {};
+  const SweepPoint& best = *advice.recommended;
+  std::string detail = fmt::format("Batch {} makes {} on {}", best.batch,
+                                   sample_rate_text(best, advice), point_name(best));
+  const bool is_own_other =
+      advice.batch != best.batch && std::ranges::count(batches, advice.batch) > 0;
+  if (const std::int64_t other = is_own_other ? advice.batch : batches[0]; other != best.batch) {
+    const double rate = ranking(points, 0, other)[0]->figures->samples_per_second;
+    detail += fmt::format(", {} the rate at batch {}",
+                          ratio_text(best.figures->samples_per_second / rate), other);
   }
-  return "no batch size has both a CPU and a GPU time, so there is no crossover to give";
+  detail += best.batch == batches.back()
+                ? ". It is the largest that was timed; --batches tries more."
+                : fmt::format(". No larger one, up to {}, is {} faster.", batches.back(),
+                              share_text(worthwhile_gain));
+  return {"Which batch", fmt::format("Batch {}", best.batch),
+          detail + " What the batch does to learning is not measured."};
 }
 
-std::string crossover_sentence(const Advice& advice, const Crossover& crossover) {
-  std::string text =
-      crossover.width > 0 ? fmt::format("At width {}, ", crossover.width) : "At this width, ";
-  text += crossover_clause(crossover) + '.';
-  if (!crossover.repaid_after) return text;
-  if (crossover.repaid_after == 0) return text + " It starts no later than the CPU.";
-  return text + fmt::format(" At batch {}, its start-up is repaid after {} {}{}.",
-                            *crossover.repaid_at_batch, with_commas(*crossover.repaid_after),
-                            advice.epochs > 0 ? "update" : advice.unit,
-                            crossover.repaid_after == 1 ? "" : "s");
+std::string memory_sentence(const MemoryFit& fit) {
+  std::string text = fmt::format("On {}, batch {} is the largest that ran, in {}",
+                                 machine_backend(fit.backend, fit.machine), fit.largest_batch_run,
+                                 bytes_text(static_cast<double>(fit.peak_memory_bytes)));
+  if (fit.too_large_batch) text += fmt::format(", and {} ran out of memory", *fit.too_large_batch);
+  if (!fit.largest_batch) return text + '.';
+  return text +
+         fmt::format(". If memory goes on growing by {} a sample, about {} fit in the {}'s {}.",
+                     bytes_text(*fit.bytes_per_sample), with_commas(*fit.largest_batch),
+                     fit.gpu ? "GPU" : "machine",
+                     bytes_text(static_cast<double>(*fit.memory_bytes)));
+}
+
+// Of the best path on each side, the recommended one first.
+Answer memory_answer(const Advice& advice, const Points& points) {
+  const auto [cpu, gpu] = best_of_each_kind(points, 0, advice.recommended->batch);
+  Answer answer{"The largest batch that fits"};
+  for (const SweepPoint* point : advice.recommended->gpu ? Ranking{gpu, cpu} : Ranking{cpu, gpu}) {
+    for (const MemoryFit& fit : advice.memory) {
+      if (point == nullptr || fit.backend != point->backend || fit.machine != point->machine)
+        continue;
+      answer.detail += (answer.detail.empty() ? "" : " ") + memory_sentence(fit);
+      if (!answer.headline.empty()) continue;
+      answer.headline = fit.largest_batch
+                            ? "About " + with_commas(*fit.largest_batch) + ", projected"
+                            : "At least " + with_commas(fit.largest_batch_run);
+    }
+  }
+  return answer;
+}
+
+// The fastest path, the other side's, and the cheapest.
+Answer samples_answer(const Advice& advice, const Points& points) {
+  if (!advice.samples) return {};
+  const std::int64_t batch = advice.recommended->batch;
+  const Ranking ranked = ranking(points, 0, batch);
+  const auto [cpu, gpu] = best_of_each_kind(points, 0, batch);
+  const SweepPoint* cheapest = std::ranges::min(ranked, {}, [](const SweepPoint* point) {
+    return point->figures->total_cost.value_or(HUGE_VAL);
+  });
+  const auto outlay = [](const SweepPoint& point) {
+    const std::optional<double> cost = point.figures->total_cost;
+    return duration_text(*point.figures->total_seconds) +
+           (cost ? " at a cost of " + cost_text(*cost) : "");
+  };
+  std::vector<std::string> parts;
+  for (const SweepPoint* point : ranked) {
+    if (point != cpu && point != gpu && point != cheapest) continue;
+    parts.push_back(outlay(*point) + " on " + point_name(*point));
+  }
+  const std::string samples = with_commas(*advice.samples) + ' ' + samples_word(advice);
+  return {samples, outlay(*ranked[0]),
+          fmt::format("At batch {}, {} take {}, start-up included.", batch, samples,
+                      fmt::join(parts, ", or "))};
 }
 
 std::string cost_sentence(const Advice& advice, Ranking ranked) {
@@ -102,35 +156,59 @@ std::string cost_sentence(const Advice& advice, Ranking ranked) {
   for (std::size_t i = 0; i < std::min(ranked.size(), max_named); ++i) {
     costs.push_back(cost_text(*ranked[i]->cost_per_million) + " on " + point_name(*ranked[i]));
   }
-  return fmt::format("At your prices, a million {}s cost {}.", advice.unit, fmt::join(costs, ", "));
+  return fmt::format("At batch {} and your prices, a million {}s cost {}.", advice.batch,
+                     advice.unit, fmt::join(costs, ", "));
+}
+
+// What the case's own batch says, with which the sentences open.
+std::vector<std::string> own_batch_sentences(const Advice& advice, const Points& points,
+                                             double margin) {
+  const Ranking ranked = ranking(points, 0, advice.batch);
+  if (ranked.empty())
+    return {fmt::format("No back end has a time for {} itself.", advice.case_name)};
+  const std::string fastest =
+      backend_answer(advice, "For " + advice.case_name, ranked, margin).detail;
+  return {fastest, threads_answer(points, advice.batch, margin).detail};
 }
 
 }  // namespace
 
-std::vector<std::string> advice_sentences(const Advice& advice, double margin) {
-  const Ranking ranked = ranking(advice.sweep, 0, advice.batch);
-  std::vector<std::string> sentences{
-      ranked.empty() ? fmt::format("No back end has a time for {} itself.", advice.case_name)
-                     : fastest_sentence(advice, ranked, margin),
-      threads_sentence(advice, margin)};
-  if (std::ranges::any_of(advice.sweep, &SweepPoint::gpu)) {
-    sentences.push_back(crossover_sentence(advice, advice.crossover));
-    for (const Crossover& crossover : advice.by_width)
-      sentences.push_back(crossover_sentence(advice, crossover));
-  } else {
-    sentences.emplace_back(
-        "No GPU was measured, so nothing here says whether one would pay. Run the same command on "
-        "a machine that has one, and bring its run here with --with RUN.");
+void put_in_words(Advice& advice, double margin) {
+  const Points points = points_as_asked(advice);
+  std::vector<Answer> answers = gpu_answers(advice, margin);
+  if (advice.recommended) {
+    answers.insert(answers.begin(), batch_answer(advice, points));
+    answers.insert(answers.end(), {memory_answer(advice, points), samples_answer(advice, points)});
   }
-  sentences.push_back(cost_sentence(advice, ranked));
+  std::vector<std::string> sentences = own_batch_sentences(advice, points, margin);
+  for (const Answer& answer : answers) sentences.push_back(answer.detail);
+  if (has_gpu_point(advice)) {
+    if (advice.best_precision->crossover.gpu_wins == GpuWins::unmeasured) {
+      sentences.push_back(crossover_sentence(advice, advice.crossover));
+    }
+    for (const Crossover& crossover : advice.by_width) {
+      sentences.push_back(crossover_sentence(advice, crossover));
+    }
+  }
+  sentences.push_back(cost_sentence(advice, ranking(points, 0, advice.batch)));
   if (advice.epochs > 0) {
     sentences.push_back(fmt::format(
         "A step counts inference for {} at once, {} of updates and a GPU's transfers, but not your "
         "simulator.",
         counted(advice.environments, "environment"), counted(advice.epochs, "epoch")));
   }
+  if (advice.recommended) {
+    const std::int64_t batch = advice.recommended->batch;
+    const std::string subject =
+        batch == advice.batch ? "For " + advice.case_name : fmt::format("At batch {}", batch);
+    answers.insert(answers.begin() + 1,
+                   {threads_answer(points, batch, margin),
+                    backend_answer(advice, subject, ranking(points, 0, batch), margin)});
+  }
   std::erase(sentences, "");
-  return sentences;
+  std::erase_if(answers, [](const Answer& answer) { return answer.detail.empty(); });
+  advice.sentences = std::move(sentences);
+  advice.answers = std::move(answers);
 }
 
 }  // namespace trainbench

@@ -4,7 +4,10 @@
 
 namespace trainbench {
 
-// The answer in words, from an advice that has everything else.
-std::vector<std::string> advice_sentences(const Advice& advice, double margin);
+// A larger batch is recommended only if it is faster by this share, since it may learn less.
+inline constexpr double worthwhile_gain = 0.05;
+
+// Fills the sentences and the answers of an advice that has everything else.
+void put_in_words(Advice& advice, double margin);
 
 }  // namespace trainbench

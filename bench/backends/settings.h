@@ -25,6 +25,9 @@ struct Debugging {
   std::filesystem::path continue_file;
 };
 
+// Whose energy is measured. It takes a span of its own, which may outlast a small case's rounds.
+enum class EnergyOf { nothing, models, all };
+
 // The options that say how cases are run.
 struct Settings {
   std::vector<int> ranks;           // as --ranks gave them
@@ -40,6 +43,7 @@ struct Settings {
   bool cold_cache = false;
   bool keep_jobs = false;
   bool times_layers = false;
+  EnergyOf energy_of = EnergyOf::models;
 
   void add(Parallelism parallelism) {
     parallelism.ranks == 1 ? threads.push_back(parallelism.threads) : spread.push_back(parallelism);

@@ -98,6 +98,8 @@ void compare_saved(const Sides& sides, CaseSelection& selection, const KeyFilter
                    double drift, Session& session) {
   const Run baseline = read_selected_rows(sides.baseline, selection, keys);
   const Run candidate = read_selected_rows(sides.candidate, selection, keys);
+  session.draw_on(baseline);
+  session.draw_on(candidate);
   session.saves_by_default = false;
   session.run.machine = candidate.machine;
   conclude_unpaired(baseline, candidate, selection, keys, drift, session.run);
@@ -128,6 +130,7 @@ void compare_mixed(const Sides& sides, CaseSelection& selection, const KeyFilter
   const bool baseline_is_saved = names_a_run(sides.baseline);
   Run saved =
       read_selected_rows(baseline_is_saved ? sides.baseline : sides.candidate, selection, keys);
+  session.draw_on(saved);
   session.backends = {
       one_backend(baseline_is_saved ? sides.candidate : sides.baseline, session.cpu)};
   keep_counterpart(saved, session.backends[0].label);

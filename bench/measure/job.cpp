@@ -5,6 +5,7 @@
 #include "bench/backends/worker.h"
 #include "bench/protocol/files.h"
 #include "reports/run/run_json.h"
+#include "reports/run/spelling.h"
 #include "reports/words.h"
 #include "system/cpu.h"
 #include "system/files.h"
@@ -12,9 +13,21 @@
 #include "workloads/case/job_case.h"
 #include "workloads/case/vector_file.h"
 #include "workloads/input_error.h"
+#include "workloads/models/user_model.h"
 #include "workloads/tensor_file.h"
 
 namespace trainbench {
+
+std::map<std::string, std::string> keys_of(const Case& the_case) {
+  std::map<std::string, std::string> keys = spell_fields(the_case);
+  // Workers are not told of this one at its default.
+  if (keys.contains("pad")) keys.try_emplace("extra_pad", "0");
+  if (const UserModel* user = user_model(the_case)) {
+    keys.merge(spelt_parts(user->spelling).keys);
+    if (user->batch) keys["batch"] = std::to_string(*user->batch);
+  }
+  return keys;
+}
 
 Job make_job(const SelectedCase& selected, const Case& the_case, const Settings& settings,
              const std::filesystem::path& folder) {

@@ -15,9 +15,13 @@ struct SelectedCase {
   bool named = false;             // by --case or --model, and not through a suite or a file
   std::filesystem::path vectors;  // the file with its inputs; empty: seeded
   std::string name;               // what the user calls it
-  // If set, this is that case in another precision, which only GPUs run.
+  // If set, this is that case in another precision, which only GPUs run unless `on_cpus_too`.
   std::string asked_for;
+  bool on_cpus_too = false;
 };
+
+// Every key that is known, with its value. Of a user's own keys those are the ones that are spelt.
+std::map<std::string, std::string> keys_of(const Case& the_case);
 
 // A case's inputs, on disk for the workers, and what the driver expects back.
 struct Job {

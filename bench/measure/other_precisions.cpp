@@ -28,7 +28,8 @@ std::vector<SelectedCase> with_other_precisions(const std::vector<SelectedCase>&
 }
 
 bool takes_part(const SelectedBackend& backend, const SelectedCase& selected) {
-  return selected.asked_for.empty() || runs_on_gpu(backend);
+  return selected.asked_for.empty() || runs_on_gpu(backend) ||
+         (selected.on_cpus_too && backend.status == Status::ok);
 }
 
 }  // namespace trainbench

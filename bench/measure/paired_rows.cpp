@@ -40,6 +40,7 @@ void PairedRows::add_results(const Job& job, const Job* f32_job, Parallelism par
     if (f32_job == nullptr || backend.is_gpu() || row.status != Status::ok) continue;
     row.stands_in_for = std::exchange(row.key.case_name, spell(f32_job->selected.the_case));
     row.revision = revision(f32_job->the_case);
+    row.keys = keys_of(f32_job->selected.the_case);
     rows_.push_back({{backend, *f32_job, row}, RowRole::unneeded_stand_in});
   }
 }
@@ -136,7 +137,7 @@ void PairedRows::run_generation(WorkerPool& pool, const Schedule& schedule, doub
         schedule.seconds_of_rounds(shared_seconds + taken.seconds(), round_seconds);
     rounds = run_rounds(pool, static_cast<double>(keys) * seconds, schedule);
     in_shuffled_order(pool, [this](RowMeasurement& row, Worker& worker) {
-      row.finish_generation(worker, harness_.settings.times_layers);
+      row.finish_generation(worker, harness_);
     });
   }
   for (Row& row : rows_) {
@@ -145,7 +146,7 @@ void PairedRows::run_generation(WorkerPool& pool, const Schedule& schedule, doub
     attempt(row, pool, [&](RowMeasurement& probe, Worker& worker) {
       prepare_row(probe, worker);
       probe.time_round(worker, false, false);
-      probe.finish_generation(worker, /*with_layers=*/false);
+      probe.finish_generation(worker, harness_);
     });
   }
   pool.end_model();

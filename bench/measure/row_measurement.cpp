@@ -6,6 +6,7 @@
 #include "bench/measure/estimate.h"
 #include "bench/measure/model_profiles.h"
 #include "bench/measure/reproduce.h"
+#include "bench/measure/run_energy.h"
 #include "reports/run/names.h"
 #include "reports/statistics/statistics.h"
 #include "workloads/input_error.h"
@@ -46,6 +47,8 @@ Result blank_row(const SelectedCase& selected, const SelectedBackend& backend,
              .reason = reason,
              .flops = flops(selected.the_case)};
   row.stands_in_for = selected.asked_for;
+  row.keys = keys_of(selected.the_case);
+  row.energy.emplace();
   if (const auto* model = std::get_if<Model>(&selected.the_case.problem)) {
     row.model = ModelFigures{model->parameters()};
   }
@@ -131,9 +134,36 @@ void RowMeasurement::profile(Worker& worker, bool with_layers) {
   current_.profile = worker.profile(request, 2 * work_per_run(job_->the_case));
 }
 
-void RowMeasurement::finish_generation(Worker& worker, bool with_layers) {
+void RowMeasurement::measure_energy(Worker& worker, const Harness& harness) {
+  const Settings& settings = harness.settings;
+  const bool is_asked_for = settings.energy_of == EnergyOf::all;
+  const bool is_wanted = is_asked_for || (settings.energy_of == EnergyOf::models && model());
+  // Once, in the second generation, as the memory.
+  if (!is_wanted || is_probe() || row_.samples.size() != 1) return;
+  const auto explain = [&](const std::string& problem, const std::string& fix = "") {
+    harness.report({"no-energy", Severity::note, "joules are null, since " + problem, fix});
+  };
+  const EnergyMeter meter =
+      worker.is_launched()  ? EnergyMeter{.problem = "launched ranks may use other hosts and GPUs"}
+      : settings.cold_cache ? EnergyMeter{.problem = "caches stay warm in a span of many runs"}
+                            : energy_meter_of(*backend_, harness.cpu, settings.device);
+  if (meter.counters.empty()) {
+    // Most machines have none that may be read.
+    if (is_asked_for) explain(meter.problem, meter.fix);
+    return;
+  }
+  const auto units = static_cast<double>(units_per_run(job_->the_case));
+  const auto [joules, problem] =
+      energy_of_run(meter, row_.key.threads, median(current_.rounds) * units,
+                    [&](Index runs) { return time_runs(worker, {.runs = runs}).seconds; });
+  if (!joules) return explain(problem);
+  current_.joules = *joules / units;
+}
+
+void RowMeasurement::finish_generation(Worker& worker, const Harness& harness) {
   time_runs(worker, {.outputs = ""});
-  profile(worker, with_layers);
+  profile(worker, harness.settings.times_layers);
+  measure_energy(worker, harness);
   worker.release();
   check(worker);
   for (const ProcessPlace& place : worker.connection().places()) {
@@ -183,6 +213,7 @@ void RowMeasurement::count(const GenerationRecord& record) {
     communication_shares_.push_back(*share);
   }
   if (record.profile) profiles_.push_back(*record.profile);
+  if (record.joules) row_.energy = Energy{record.joules, backend_->is_gpu() ? "gpu" : "cpu"};
   if (row_.samples.size() < 2) return;
   row_.seconds = mean_of(log_seconds_).estimate();
   row_.setup_seconds = median(setup_seconds_);

@@ -5,6 +5,7 @@
 
 #include "bench/backends/worker.h"
 #include "bench/measure/choice_votes.h"
+#include "bench/measure/harness.h"
 #include "bench/measure/job.h"
 #include "reports/statistics/statistics.h"
 
@@ -23,10 +24,11 @@ struct GenerationRecord {
   std::vector<double> communication_shares;
   std::vector<RankRecord> placement;
   std::optional<protocol::ProfileReply> profile;
+  std::optional<double> joules;
 };
 TRAINBENCH_MEMBERS(RankRecord, required, rank, host, cpus)
 TRAINBENCH_MEMBERS(GenerationRecord, required, status, reason, reproduce, plan, was_given_choices,
-                   error, rounds, device_seconds, communication_shares, placement, profile)
+                   error, rounds, device_seconds, communication_shares, placement, profile, joules)
 
 // The row of a case before anything is measured.
 Result blank_row(const SelectedCase& selected, const SelectedBackend& backend,
@@ -48,9 +50,9 @@ class RowMeasurement {
   // From here on only a run of the last round can make the outputs right.
   void poison(Worker& worker);
   void time_round(Worker& worker, bool warm_up, bool evict);
-  // Checks what the rounds left, and only then counts their samples. A model is profiled once
-  // those outputs are written, so that no round pays for it.
-  void finish_generation(Worker& worker, bool with_layers);
+  // Checks what the rounds left, and only then counts their samples. Profiles and energy are taken
+  // once those outputs are written, so that no round pays for them.
+  void finish_generation(Worker& worker, const Harness& harness);
 
   void give_up(const RowError& error, const Settings& settings);
 
@@ -75,6 +77,7 @@ class RowMeasurement {
  private:
   protocol::TimeReply time_runs(Worker& worker, const protocol::TimeRequest& request) const;
   void profile(Worker& worker, bool with_layers);
+  void measure_energy(Worker& worker, const Harness& harness);
   void check(const Worker& worker);
 
   const SelectedBackend* backend_;

@@ -4,29 +4,13 @@
 
 #include <algorithm>
 
+#include "reports/run/spelling.h"
 #include "workloads/input_error.h"
 #include "workloads/models/model.h"
 #include "workloads/text.h"
 
 namespace trainbench {
 namespace {
-
-// A value may hold commas within brackets, as in widths=[64,32].
-std::vector<std::string_view> split_keys(std::string_view text) {
-  std::vector<std::string_view> items;
-  int depth = 0;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '[' || text[at] == '(') ++depth;
-    if (text[at] == ']' || text[at] == ')') --depth;
-    if (text[at] != ',' || depth > 0) continue;
-    items.push_back(trim(text.substr(start, at - start)));
-    start = at + 1;
-  }
-  items.push_back(trim(text.substr(start)));
-  std::erase(items, "");
-  return items;
-}
 
 void read_keys(std::string_view text, ModelSource& source) {
   for (const std::string_view item : split_keys(text)) {

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
+#include "reports/run/spelling.h"
 #include "reports/words.h"
 #include "workloads/case/suites.h"
 #include "workloads/input_error.h"
@@ -31,6 +33,19 @@ std::vector<SelectedCase> in_precisions(const std::vector<SelectedCase>& cases,
     }
   }
   return cases.empty() ? cases : merged.cases();
+}
+
+// The one with the most values, along which charts are drawn.
+std::string main_swept_key(const std::vector<SweptCase>& cases) {
+  const auto lines = [&](const auto& value) { return grouped_along(cases, value.first).size(); };
+  return std::ranges::min_element(cases[0].values, {}, lines)->first;
+}
+
+// At least one of two cases spells the key, since at most one has its default.
+std::string sweep_name(const Sweep& sweep) {
+  const bool last_spells = spelt_parts(sweep.cases.back()).keys.contains(sweep.key);
+  return respelt(last_spells ? sweep.cases.back() : sweep.cases.front(), sweep.key,
+                 fmt::format("{}..{}", sweep.values.front(), sweep.values.back()));
 }
 
 }  // namespace
@@ -72,13 +87,52 @@ void CaseSelection::add(SelectedCase selected) {
   same.named |= selected.named;
 }
 
-void CaseSelection::add_all(const std::vector<CountedCase>& cases, bool named) {
+void CaseSelection::add_all(const std::vector<CountedCase>& cases) {
   has_choice_ = true;
   ++sources_;
   for (const auto& [the_case, count, name] : cases) {
     is_model |= count > 1;
-    add({.the_case = the_case, .count = count, .named = named, .name = name});
+    add({.the_case = the_case, .count = count, .name = name});
   }
+}
+
+void CaseSelection::add_named(const std::vector<SweptCase>& cases) {
+  ++sources_;
+  for (const auto& [counted, values] : cases) {
+    is_model |= counted.count > 1;
+    // A sweep may well outgrow the memory. Its later cases are then skipped, and not refused.
+    add({counted.the_case, counted.count, /*named=*/values == cases[0].values});
+  }
+  if (cases.size() > 1) swept_.push_back(cases);
+}
+
+std::vector<Sweep> CaseSelection::kept_sweeps() {
+  std::set<std::string> kept;
+  for (const SelectedCase& selected : cases()) kept.insert(spell(selected.the_case));
+  std::vector<Sweep> sweeps;
+  const auto add_sweep = [&](const std::vector<SweptCase>& line, Sweep sweep, Math math) {
+    for (const auto& [counted, values] : line) {
+      Case the_case = counted.the_case;
+      the_case.math = math;
+      if (!kept.contains(spell(the_case))) continue;
+      sweep.values.push_back(values.at(sweep.key));
+      sweep.cases.push_back(spell(the_case));
+    }
+    if (sweep.cases.size() < 2 || std::ranges::count(sweeps, sweep.cases, &Sweep::cases) > 0)
+      return;
+    sweep.name = sweep_name(sweep);
+    sweeps.push_back(std::move(sweep));
+  };
+  for (const std::vector<SweptCase>& swept : swept_) {
+    const std::string key = main_swept_key(swept);
+    const std::vector<Math> own{swept[0].counted.the_case.math};
+    for (const std::vector<SweptCase>& line : grouped_along(swept, key)) {
+      for (const Math math : precisions.empty() ? own : precisions) {
+        add_sweep(line, {.key = key}, math);
+      }
+    }
+  }
+  return sweeps;
 }
 
 std::vector<CountedCase> CaseSelection::read_shape_file(const std::string& file,
@@ -166,6 +220,7 @@ void CaseSelection::record_in(Run& run) {
     if (selected.named) refuse_if_named(selected, why_too_large(selected.the_case, 1));
   }
   run.skipped = skipped;
+  run.sweeps = kept_sweeps();
   std::ranges::copy(notes, std::back_inserter(run.findings));
   if (skipped.empty()) return;
   run.findings.push_back(

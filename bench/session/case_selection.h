@@ -7,6 +7,7 @@
 
 #include "bench/measure/job.h"
 #include "bench/session/invocation.h"
+#include "bench/session/sweep_syntax.h"
 #include "reports/statistics/totals.h"
 
 namespace trainbench {
@@ -25,7 +26,9 @@ struct CaseFilter {
 class CaseSelection {
  public:
   void add(SelectedCase selected);
-  void add_all(const std::vector<CountedCase>& cases, bool named = false);
+  void add_all(const std::vector<CountedCase>& cases);
+  // What one --case or --model stands for.
+  void add_named(const std::vector<SweptCase>& cases);
   // Keeps what the file holds besides its cases. Throws InputError.
   std::vector<CountedCase> read_shape_file(const std::string& file, Invocation& invocation);
   // Throws InputError if a shape option was given that no file had a use for.
@@ -35,8 +38,8 @@ class CaseSelection {
   bool is_empty() const { return !has_choice_; }
   // The default suite if nothing was chosen. Throws InputError if the filter leaves none.
   const std::vector<SelectedCase>& cases();
-  // Puts the notes and the skipped lines into the run that is about to take these cases. Throws
-  // InputError if there are none.
+  // Puts the notes, the sweeps and the skipped lines into the run that is about to take these
+  // cases. Throws InputError if there are none.
   void record_in(Run& run);
   // None unless every case is from a log that tells its times. Several logs count as one job.
   SourceShares source_shares() const;
@@ -55,6 +58,9 @@ class CaseSelection {
   std::vector<Finding> notes;
 
  private:
+  std::vector<Sweep> kept_sweeps();
+
+  std::vector<std::vector<SweptCase>> swept_;
   std::vector<SelectedCase> cases_;
   std::map<std::string, std::size_t> places_;
   std::optional<std::vector<SelectedCase>> kept_;  // by the filter

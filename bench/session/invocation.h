@@ -8,6 +8,7 @@
 
 #include "bench/measure/harness.h"
 #include "bench/modules/model_reader.h"
+#include "bench/session/named_backends.h"
 #include "workloads/shapes/shapes.h"
 
 namespace trainbench {
@@ -19,6 +20,7 @@ struct Invocation {
   std::map<std::string, ImportedShapes> shape_files;
   std::map<std::string, std::vector<HostSlots>> host_files;
   ModelReader models;
+  NamedBackends names;
   std::string command_line;  // the whole of it, as typed
 
   // Of a run that is being resumed.

@@ -12,6 +12,8 @@
 #include "bench/doctor/live/examination.h"
 #include "bench/measure/reproduce.h"
 #include "reports/formats/formats.h"
+#include "reports/statistics/thread_scaling.h"
+#include "reports/views/short_names.h"
 #include "reports/words.h"
 #include "system/files.h"
 #include "system/interrupt.h"
@@ -62,6 +64,7 @@ void Session::carry_out(const std::function<void()>& work, const std::function<v
   {
     const TemporaryFolder trial;
   }
+  record_short_names();
   run.seed = settings.seed;
   if (settings.parallelisms().empty()) settings.threads = {cpu.usable_cores()};
   claim_folder();
@@ -88,6 +91,7 @@ void Session::carry_out(const std::function<void()>& work, const std::function<v
                     *topic));
   }
   run.partial = cut_short != nullptr;
+  run.thread_scaling = thread_scaling_of(run);
   conclude();
   publish();
   if (cut_short) std::rethrow_exception(cut_short);
@@ -123,7 +127,20 @@ void Session::warn_of_concurrent_run() {
   if (journal != nullptr) journal->add(concurrent_topic, true);
 }
 
+void Session::draw_on(const Run& saved) {
+  saved_labels_.merge(labels_in({&saved, 1}));
+  run.short_names.insert(saved.short_names.begin(), saved.short_names.end());
+}
+
+void Session::record_short_names() {
+  std::set<std::string> labels = saved_labels_;
+  for (const SelectedBackend& backend : backends) labels.insert(backend.label);
+  if (run.sides) labels.insert({run.sides->baseline, run.sides->candidate});
+  invocation_.names.add_to(run.short_names, labels);
+}
+
 void Session::publish() {
+  record_short_names();
   claim_folder();
   // A full disk must not cost the printed results, nor a closed stdout the saved ones.
   std::exception_ptr unsaved;

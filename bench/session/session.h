@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "bench/session/run_folder.h"
@@ -26,6 +27,10 @@ class Session : public Harness {
   // Saves and prints a run that needed no workers.
   void publish();
 
+  // Keeps the short names of a saved run that this one draws on, and lets --name name its back
+  // ends.
+  void draw_on(const Run& saved);
+
   ModelReader& models() { return invocation_.models; }
 
   Run run;
@@ -37,6 +42,7 @@ class Session : public Harness {
  private:
   void carry_out(const std::function<void()>& work, const std::function<void()>& conclude);
   void claim_folder();
+  void record_short_names();
   void check_environment();
   void tie_to_journal();
   void warn_of_concurrent_run();
@@ -44,6 +50,7 @@ class Session : public Harness {
   void show_findings();  // those not shown yet
 
   Invocation& invocation_;
+  std::set<std::string> saved_labels_;
   std::optional<Presence> presence_;
   std::ptrdiff_t findings_shown_ = 0;
 };

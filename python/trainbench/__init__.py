@@ -8,7 +8,7 @@
 from typing import TYPE_CHECKING
 
 from .commands import advise, compare, doctor, load, load_all, run, verify
-from .records import Comparison, Finding, Layer, Outcome, Result
+from .records import Comparison, Finding, Layer, Outcome, Result, ThreadScaling
 from .runs import BenchError, BenchWarning, Diagnosis, Run
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Outcome",
     "Result",
     "Run",
+    "ThreadScaling",
     "advise",
     "compare",
     "doctor",

@@ -32,7 +32,9 @@ def run(
 
     `model` is a function that returns `(module, inputs)`, such a tuple, a file, or a name such as
     "torchvision:resnet18"; `keys` are its keyword arguments. Any other keyword is the option of
-    that name: `suite="resnet50"`, `max_gflop=2`, `layers=True`, `labels={"commit": "1a2b3c"}`.
+    that name: `suite="resnet50"`, `max_gflop=2`, `layers=True`, `labels={"commit": "1a2b3c"}`,
+    `names={"old": "torch@~/envs/a"}`, `energy=True`. A key may be swept: `{"batch": "8..256"}`, or
+    a `range`.
     """
     listed: dict[str, Option] = {"cases": cases, "backends": backends, "threads": threads}
     return measure("run", model, keys, {**listed, "time": time, "out": out, **options})
@@ -51,13 +53,17 @@ def verify(
 
 
 def advise(
-    case: str | None = None,
+    case: str | Iterable[str] | None = None,
     *,
     model: Model | None = None,
     keys: Mapping[str, object] | None = None,
     **options: Option,
 ) -> Run:
-    """Says whether CPU or GPU is faster, as `bench advise` does; the answer is `json["advice"]`."""
+    """Says which batch, threads and back end to use, and whether a GPU pays, as `bench advise` does.
+
+    The run's `advice` has one answer for each case: `advise(model=build, samples=1e6,
+    prices={"cpu": 0.1, "gpu": 2.5})`.
+    """
     return measure("advise", model, keys, {"case": case, **options})
 
 

@@ -47,6 +47,16 @@ build = {build}
 '''
 
 
+def spelt_value(value: object) -> str:
+    """A range is a sweep."""
+    if not isinstance(value, range):
+        return f"{value}"
+    if not value:
+        raise ValueError(f"keys: {value} is empty")
+    first, last = sorted((value[0], value[-1]))
+    return f"{first}..{last}+{abs(value.step)}"
+
+
 class ModelOption:
     """The value of `--model`, and the temporary folder that it may name."""
 
@@ -55,6 +65,7 @@ class ModelOption:
         for text in (*keys, *keys.values()):
             if isinstance(text, str) and "," in text:
                 raise ValueError(f"keys: the comma in {text!r} would start another key")
+        spelt_keys = [f"{key}={spelt_value(value)}" for key, value in keys.items()]
         if isinstance(model, (str, os.PathLike)):
             place = os.fspath(model)
         else:
@@ -66,7 +77,7 @@ class ModelOption:
             except BaseException:
                 self.remove()
                 raise
-        self.text = ",".join([place, *(f"{key}={value}" for key, value in keys.items())])
+        self.text = ",".join([place, *spelt_keys])
 
     def remove(self) -> None:
         if self.folder:

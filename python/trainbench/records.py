@@ -53,6 +53,9 @@ class Result(Key):
     tokens_per_second: float | None = field(repr=False)
     peak_memory_bytes: int | None = field(repr=False)
     layers: list[Layer] = field(repr=False)
+    joules: float | None = field(repr=False)
+    joules_of: str | None = field(repr=False)
+    keys: dict[str, str] | None = field(repr=False)
     json: Json = field(repr=False)
 
 
@@ -73,6 +76,18 @@ class Comparison(Key):
     candidate_seconds: float | None = field(repr=False)
     seconds_needed: float | None = field(repr=False)
     json: Json = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ThreadScaling(Key):
+    """A back end's speed on `threads` over its own on `base_threads`."""
+
+    backend: str
+    base_threads: int
+    speedup: float
+    speedup_low: float
+    speedup_high: float
+    efficiency: float
 
 
 @dataclass(frozen=True)
@@ -99,7 +114,7 @@ class Finding:
         return f"{self.message} [{self.id}]" + (f"\nfix: {self.fix}" if self.fix else "")
 
 
-Record = TypeVar("Record", Layer, Result, Comparison, Outcome, Finding)
+Record = TypeVar("Record", Layer, Result, Comparison, ThreadScaling, Outcome, Finding)
 
 
 def read(kind: type[Record], members: Mapping[str, Any]) -> Record:

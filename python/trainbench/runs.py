@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import driver
-from .records import Comparison, Finding, Json, Outcome, Result, read
+from .records import Comparison, Finding, Json, Outcome, Result, ThreadScaling, read
 
 if TYPE_CHECKING:
     import pandas
@@ -24,6 +24,8 @@ LAST_COLUMNS = ["speedup_low", "speedup_high", "seconds_low", "seconds_high", "s
 TEXT_COLUMNS = {
     *("run_id", "time", "machine", "cpu", "kind", "labels", "case", "name", "scaling", "cache"),
     *("backend", "status", "reason", "kernel", "baseline", "verdict"),
+    *("workload", "preset", "math", "data", "optimizer", "pass", "hidden", "activation", "head"),
+    *("other_keys", "short_name", "joules_of"),
 }
 
 
@@ -57,6 +59,11 @@ class Run:
         self.comparisons = [read(Comparison, row) for row in members["comparisons"]]
         self.findings = [read(Finding, finding) for finding in members["findings"]]
         self.outcome = read(Outcome, members["outcome"]) if members.get("outcome") else None
+        self.thread_scaling = [read(ThreadScaling, row) for row in members.get("thread_scaling", [])]
+        self.sweeps: list[Json] = members.get("sweeps", [])
+        self.short_names: dict[str, str] = members.get("short_names", {})
+        first = [members["advice"]] if members.get("advice") else []
+        self.advice: list[Json] = first + members.get("further_advice", [])
 
     def report(self, format: str = "table") -> str:
         """The run in a format of `bench report`, such as "markdown", "html" or "csv"."""

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "reports/formats/formats.h"
 #include "reports/run/names.h"
+#include "reports/run/spelling.h"
 #include "reports/statistics/comparison.h"
+#include "reports/statistics/series.h"
 
 namespace trainbench {
 namespace {
@@ -27,7 +30,7 @@ std::string csv_number(const std::optional<Number>& value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
-// One JSON object, so that the columns do not depend on the labels.
+// One JSON object, so that the columns do not depend on the labels or keys.
 std::string csv_labels(const Labels& labels) {
   if (labels.empty()) return "";
   return csv_text(Json(labels).dump(-1, ' ', false, Json::error_handler_t::replace));
@@ -95,6 +98,110 @@ CsvCells model_cells(const Result& row) {
           {"peak_memory_bytes", row.model ? csv_number(row.model->peak_memory_bytes) : ""}};
 }
 
+// Every built-in workload's. One that is added later goes into `other_keys`, or at the very end.
+constexpr std::array<std::string_view, 36> key_columns{"m",
+                                                       "n",
+                                                       "k",
+                                                       "batch",
+                                                       "size",
+                                                       "tokens",
+                                                       "math",
+                                                       "data",
+                                                       "optimizer",
+                                                       "ta",
+                                                       "tb",
+                                                       "c",
+                                                       "h",
+                                                       "w",
+                                                       "r",
+                                                       "s",
+                                                       "stride",
+                                                       "pad",
+                                                       "extra_pad",
+                                                       "dilation",
+                                                       "groups",
+                                                       "pass",
+                                                       "obs",
+                                                       "act",
+                                                       "hidden",
+                                                       "updates",
+                                                       "activation",
+                                                       "head",
+                                                       "lr",
+                                                       "clip",
+                                                       "value_coef",
+                                                       "value_clip",
+                                                       "entropy_coef",
+                                                       "max_grad_norm",
+                                                       "adam_eps",
+                                                       "floats"};
+
+// What a user's function calls `n` or `size` need not be what a built-in workload does.
+bool is_ours_in_any_model(std::string_view key) {
+  return key == "batch" || key == "optimizer" || key == "math" || key == "data";
+}
+
+// `keys` are known besides the row's own.
+CsvCells key_cells(const Result& row, Labels keys) {
+  const std::string workload = workload_of(row.key);
+  SpeltParts spelt = spelt_parts(row.key.case_name);
+  keys.insert(row.keys.begin(), row.keys.end());
+  keys.merge(spelt.keys);
+  CsvCells cells{{"workload", csv_text(workload)}, {"preset", csv_text(spelt.preset)}};
+  for (const std::string_view column : key_columns) {
+    Labels::node_type key;
+    if (workload != "custom" || is_ours_in_any_model(column))
+      key = keys.extract(std::string(column));
+    cells.emplace_back(column, key ? csv_text(key.mapped()) : "");
+  }
+  cells.emplace_back("other_keys", csv_labels(keys));
+  return cells;
+}
+
+// A run's rows, with what its other records say of each.
+class CsvRows {
+ public:
+  explicit CsvRows(const Run& run) : run_(run) {
+    for (const ScaleOut& gain : run.scale_out) rank_gains_[{gain.key, gain.backend}] = &gain;
+    for (const ThreadScaling& gain : run.thread_scaling) {
+      thread_gains_[{gain.key, gain.backend}] = &gain;
+    }
+    // A user's key is not spelt at its default.
+    for (const Sweep& sweep : run.sweeps) {
+      for (std::size_t i = 0; i < sweep.cases.size(); ++i) {
+        swept_[sweep.cases[i]][sweep.key] = std::to_string(sweep.values[i]);
+      }
+    }
+  }
+
+  CsvCells cells(const Result& row, const Comparison* comparison) const {
+    CsvCells all =
+        csv_cells(run_, row, comparison, found_in(rank_gains_, std::pair(row.key, row.backend)));
+    std::ranges::move(model_cells(row), std::back_inserter(all));
+    std::ranges::move(key_cells(row, found_in(swept_, row.key.case_name)), std::back_inserter(all));
+    const ThreadScaling* gain = found_in(thread_gains_, std::pair(row.key, row.backend));
+    all.insert(all.end(),
+               {{"short_name", csv_text(found_in(run_.short_names, row.backend))},
+                {"joules", csv_number(row.joules())},
+                {"joules_of", row.energy ? csv_text(row.energy->of) : ""},
+                {"thread_speedup", gain != nullptr ? fmt::to_string(gain->speedup.value) : ""},
+                {"thread_efficiency", gain != nullptr ? fmt::to_string(gain->efficiency) : ""}});
+    return all;
+  }
+
+ private:
+  template <class Map>
+  static typename Map::mapped_type found_in(const Map& map, const typename Map::key_type& key) {
+    const auto found = map.find(key);
+    return found == map.end() ? typename Map::mapped_type() : found->second;
+  }
+
+  const Run& run_;
+  std::map<std::pair<Key, std::string>, const ScaleOut*> rank_gains_;
+  std::map<std::pair<Key, std::string>, const ThreadScaling*> thread_gains_;
+  std::map<std::string, Labels> swept_;
+};
+
 std::string csv_line(const CsvCells& cells) {
   std::string line;
   for (const auto& [column, cell] : cells) line += cell + ',';
@@ -105,39 +212,22 @@ std::string csv_line(const CsvCells& cells) {
 }  // namespace
 
 std::string render_csv(Runs runs) {
-  // Only then, so that a job which times no model goes on appending to the table that it has.
-  const bool has_models = std::ranges::any_of(runs, [](const Run& run) {
-    return std::ranges::any_of(run.results,
-                               [](const Result& row) { return row.model.has_value(); });
-  });
-  const auto cells_of = [&](const Run& run, const Result& row, const Comparison* comparison,
-                            const ScaleOut* gain = nullptr) {
-    CsvCells cells = csv_cells(run, row, comparison, gain);
-    if (has_models) std::ranges::move(model_cells(row), std::back_inserter(cells));
-    return cells;
-  };
-  CsvCells header = cells_of({}, {}, nullptr);
+  CsvCells header = CsvRows(runs[0]).cells({}, nullptr);
   for (auto& [column, cell] : header) cell = column;
   std::string text = csv_line(header);
   for (const Run& run : runs) {
     const ComparisonIndex comparisons(run);
-    std::map<std::pair<Key, std::string>, const ScaleOut*> gains;
-    for (const ScaleOut& gain : run.scale_out) gains[{gain.key, gain.backend}] = &gain;
-    for (const Result& row : run.results) {
-      const auto gain = gains.find({row.key, row.backend});
-      text += csv_line(
-          cells_of(run, row, comparisons.find(row), gain == gains.end() ? nullptr : gain->second));
-    }
+    const CsvRows rows(run);
+    for (const Result& row : run.results) text += csv_line(rows.cells(row, comparisons.find(row)));
     if (!run.results.empty()) continue;
     // Two saved runs were compared, and nothing was timed.
     for (const Comparison& comparison : run.comparisons) {
       const Status status = comparison.speedup ? Status::ok : Status::skipped;
-      text += csv_line(cells_of(run,
-                                {.key = comparison.key,
-                                 .backend = comparison.candidate,
-                                 .status = status,
-                                 .reason = comparison.reason},
-                                &comparison));
+      text += csv_line(rows.cells({.key = comparison.key,
+                                   .backend = comparison.candidate,
+                                   .status = status,
+                                   .reason = comparison.reason},
+                                  &comparison));
     }
   }
   return text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/run/run_json.h"
+#include "reports/views/short_names.h"
 
 namespace trainbench {
 namespace {
@@ -21,11 +22,11 @@ std::string render_json(Runs runs) {
 }  // namespace
 
 const std::vector<Format>& formats() {
-  static const std::vector<Format> all{{"table", render_tables},
+  static const std::vector<Format> all{{"table", render_tables, "", true},
                                        {"json", render_json, ".json"},
                                        {"csv", render_csv, ".csv"},
-                                       {"markdown", render_markdown, ".md"},
-                                       {"html", render_html, ".html"},
+                                       {"markdown", render_markdown, ".md", true},
+                                       {"html", render_html, ".html", true},
                                        {"google-benchmark", render_google_benchmark},
                                        {"github-action", render_github_action},
                                        {"bencher", render_bencher},
@@ -40,7 +41,13 @@ std::vector<std::string> format_names() {
 }
 
 std::string render(std::string_view name, Runs runs) {
-  return std::ranges::find(formats(), name, &Format::name)->render(runs);
+  const Format& format = *std::ranges::find(formats(), name, &Format::name);
+  const auto has_names = [](const Run& run) { return !run.short_names.empty(); };
+  if (!format.is_for_people || std::ranges::none_of(runs, has_names)) return format.render(runs);
+  const ShortNames names = short_names_of(runs);
+  std::vector<Run> shortened(runs.begin(), runs.end());
+  for (Run& run : shortened) shorten_names(run, names);
+  return format.render(shortened);
 }
 
 }  // namespace trainbench

@@ -12,7 +12,8 @@ namespace trainbench {
 struct Format {
   std::string name;
   std::string (*render)(Runs runs);
-  std::string extension;  // of the files that get this format unless another is named
+  std::string extension;       // of the files that get this format unless another is named
+  bool is_for_people = false;  // and so has the short names
 };
 
 // The first is the default.
@@ -27,7 +28,7 @@ std::string render_table(const Run& run);
 std::string render_tables(Runs runs);
 std::string render_csv(Runs runs);
 std::string render_markdown(Runs runs);
-// One file that needs nothing else. All is drawn there; the script only sorts and filters tables.
+// One file that needs nothing else. All is drawn there; the script only arranges tables.
 std::string render_html(Runs runs);
 std::string render_google_benchmark(Runs runs);
 std::string render_github_action(Runs runs);

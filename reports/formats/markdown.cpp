@@ -109,14 +109,27 @@ std::string markdown_notices(const std::vector<Notice>& notices) {
   return text;
 }
 
+std::string markdown_answers(const std::vector<Answer>& answers) {
+  std::string text;
+  for (const auto& [topic, headline, detail, command] : answers) {
+    text +=
+        fmt::format("- **{}:** {}{} {}\n", markdown_words(topic), markdown_words(headline),
+                    headline.empty() || headline.ends_with('.') ? "" : ".", markdown_words(detail));
+    if (!command.empty()) text += "  - " + code_span(command) + '\n';
+  }
+  return text;
+}
+
 std::string markdown_run(const Run& run) {
   std::string text = fmt::format("## trainbench: {}\n\nOn {}", markdown_words(run_title(run)),
                                  markdown_words(run_subtitle(run)));
   for (const auto& [key, value] : run.labels) text += " · " + code_span(key + '=' + value);
   text += "\n\n";
-  for (const auto& [topic, headline, detail] : answers(run)) {
-    text += fmt::format("- **{}:** {}{} {}\n", markdown_words(topic), markdown_words(headline),
-                        headline.ends_with('.') ? "" : ".", markdown_words(detail));
+  text += markdown_answers(answers(run));
+  for (const Advice* advice : run.all_advice()) {
+    if (run.further_advice.empty()) break;
+    text += "\n### " + code_span(advice->case_name) + "\n\n" +
+            markdown_answers(advice_answers(*advice));
   }
   text += markdown_notices(notices_of(run)) + markdown_tables(run_tables(run));
   text += markdown_tables(environment_tables(run), 0);

@@ -139,6 +139,24 @@ void expose_row(Exposition& page, const Result& row) {
            row.algorithm_bytes_per_second);
   page.set({"bus_bytes_per_second", "What each link carries in an all-reduce."}, labels,
            row.bus_bytes_per_second);
+  page.set({"energy_joules", "What the CPU packages, or the GPU's board, drew in that time."},
+           labels, row.joules());
+  if (!row.model) return;
+  page.set({"samples_per_second", "Samples that a model trains on in a second."}, labels,
+           row.model->samples_per_second);
+  page.set({"peak_memory_bytes", "The most memory that a model's step holds."}, labels,
+           row.model->peak_memory_bytes);
+}
+
+void expose_thread_scaling(Exposition& page, const Run& run) {
+  for (const ThreadScaling& gain : run.thread_scaling) {
+    const MetricLabels labels =
+        with_labels(series_labels(gain.key, gain.backend), {{"kind", run.kind}});
+    page.set({"thread_speedup_ratio", "The speed on these threads over that on the fewest."},
+             labels, gain.speedup.value);
+    page.set({"thread_efficiency_ratio", "That speed-up over the growth in threads."}, labels,
+             gain.efficiency);
+  }
 }
 
 void expose_scale_out(Exposition& page, const Run& run) {
@@ -195,6 +213,25 @@ void expose_advice(Exposition& page, const Advice& advice) {
             "answer", advice.crossover.gpu_wins);
   page.set({"crossover_batch", "The batch size from which the GPU is clearly ahead."}, labels,
            advice.crossover.high);
+  if (const std::optional<BestPrecision>& best = advice.best_precision) {
+    page.set({"best_precision_crossover_batch", "The same with each side at its best precision."},
+             labels, best->crossover.high);
+  }
+  if (advice.recommended) {
+    page.set({"recommended_batch", "The smallest batch that is about as fast as any."}, labels,
+             advice.recommended->batch);
+  }
+  for (const GpuTarget& target : advice.gpu_targets) {
+    const MetricLabels of_batch = with_labels(labels, {{"batch", std::to_string(target.batch)}});
+    page.set({"gpu_target_seconds", "The time that a GPU would have to beat."}, of_batch,
+             target.seconds);
+    page.set({"gpu_target_flops_per_second", "The rate that a GPU would have to sustain."},
+             of_batch, target.flops_per_second);
+  }
+  for (const MemoryFit& fit : advice.memory) {
+    page.set({"largest_batch", "The largest batch that fits, projected from the peaks of memory."},
+             with_labels(labels, {{"backend", fit.backend}}), fit.largest_batch);
+  }
 }
 
 std::optional<double> unix_seconds(const std::string& iso_time) {
@@ -230,6 +267,10 @@ void expose_environment(Exposition& page, const Run& run) {
                                 {"threads", std::to_string(ceiling.threads)}}),
              ceiling.flops_per_second);
   }
+  for (const auto& [backend, name] : run.short_names) {
+    page.set({"backend_info", "The short name of a back end."},
+             with_labels(kind, {{"backend", backend}, {"short_name", name}}), 1);
+  }
   for (const BackendRecord& backend : run.backends) {
     for (const LibraryRecord& library : backend.libraries) {
       page.set({"library_info", "The libraries and the driver that a back end used."},
@@ -251,7 +292,8 @@ std::string render_prometheus(Runs runs) {
     expose_comparisons(page, *run);
     expose_scale_out(page, *run);
     expose_totals(page, *run);
-    if (run->advice) expose_advice(page, *run->advice);
+    expose_thread_scaling(page, *run);
+    for (const Advice* advice : run->all_advice()) expose_advice(page, *advice);
   }
   return page.text();
 }

@@ -23,6 +23,9 @@ using Json = nlohmann::ordered_json;
 
 using Labels = std::map<std::string, std::string>;
 
+// By the back end, or the side of a `compare`, as it was typed.
+using ShortNames = std::map<std::string, std::string>;
+
 inline constexpr int schema_version = 1;
 
 // Identifies a row, together with its back end.
@@ -44,6 +47,12 @@ struct RankRecord {
   int rank = 0;
   std::string host;
   std::vector<int> cpus;
+};
+
+// Of the work that a row's `seconds` are for. It is all that the device drew meanwhile.
+struct Energy {
+  std::optional<double> joules;
+  std::string of;  // "cpu" or "gpu"; empty without a figure
 };
 
 struct Result {
@@ -79,12 +88,18 @@ struct Result {
   std::vector<RankRecord> placement;  // of ranks that were launched, in the last generation
   std::optional<Training> training;
   std::optional<ModelFigures> model;
+  // Runs of the first releases have neither.
+  std::optional<Energy> energy;
+  std::map<std::string, std::string> keys;  // of the case, also those that its spelling leaves out
+
+  std::optional<double> joules() const { return energy ? energy->joules : std::nullopt; }
 
   void withdraw_times() {
     seconds.reset();
     setup_seconds = device_seconds = peak_fraction = communication_share = std::nullopt;
     algorithm_bytes_per_second = bus_bytes_per_second = std::nullopt;
     samples.clear();
+    if (energy) energy = Energy();
     if (model) model = ModelFigures{model->parameters};
   }
 };
@@ -128,6 +143,23 @@ struct ScaleOut {
   std::optional<double> peak_speedup;    // what the peak gained in the same way
   std::optional<Estimate> over_threads;  // over one rank of as many threads as all these have
   std::optional<double> communication_share;
+};
+
+// What more threads buy one back end on one case.
+struct ThreadScaling {
+  Key key;
+  std::string backend;
+  int base_threads = 1;  // the fewest that were timed
+  Estimate speedup;
+  double efficiency = 0;  // the speed-up over the growth in threads
+};
+
+// Cases that differ in one key, from KEY=A..B.
+struct Sweep {
+  std::string name;  // a case, with the range in the place of that key's value
+  std::string key;
+  std::vector<std::int64_t> values;
+  std::vector<std::string> cases;  // one for each value
 };
 
 struct DominantCase {
@@ -277,6 +309,7 @@ struct Run {
   std::string version;
   std::string command;
   Labels labels;
+  ShortNames short_names;
   std::uint64_t seed = 0;
   double margin = 0.02;
   bool partial = false;
@@ -290,10 +323,13 @@ struct Run {
   // Float32 times of CPU back ends that lack a case's math mode, from the same rounds.
   std::vector<Result> stand_ins;
   // The tf32 and bf16 times of GPU back ends, if no precision was named, from rounds of their own.
+  // Advice may have those of CPU back ends too.
   std::vector<Result> other_precisions;
   std::vector<Comparison> comparisons;
   std::vector<Summary> summary;
   std::vector<ScaleOut> scale_out;
+  std::vector<ThreadScaling> thread_scaling;
+  std::vector<Sweep> sweeps;
   std::vector<Total> totals;  // if the cases are those of a model
   std::vector<SkippedLine> skipped;
   std::vector<Difference> differences;
@@ -302,6 +338,14 @@ struct Run {
   std::optional<double> drift;  // allowed for between unpaired runs
   std::vector<SelfCheck> self_checks;
   std::optional<Advice> advice;
+  std::vector<Advice> further_advice;  // for the cases after the first
+
+  std::vector<const Advice*> all_advice() const {
+    std::vector<const Advice*> all;
+    if (advice) all.push_back(&*advice);
+    for (const Advice& further : further_advice) all.push_back(&further);
+    return all;
+  }
 };
 
 // At least one run, the oldest first.

@@ -2,8 +2,8 @@
 
 // The JSON members of each record, stated once for writing and for reading. An archive has
 // field(name, member) for what a file must hold, and extra(name, member) for what it may lack.
-// An optional record that most runs do not have is left out, and not written as null: rare() gives
-// it a member of its own, and merged() puts its members beside the others. An estimate is three
+// What most runs do not have is left out, and not written as null or empty: rare() gives it a
+// member of its own, and merged() puts a record's members beside the others. An estimate is three
 // members: NAME, NAME_low and NAME_high.
 
 #include "reports/run/each_member.h"
@@ -45,6 +45,11 @@ void describe(auto& archive, RankRecord& rank) {
   TRAINBENCH_EACH(archive.field, rank, rank, host, cpus);
 }
 
+void describe(auto& archive, Energy& energy) {
+  archive.extra("joules", energy.joules);
+  archive.field("joules_of", energy.of);
+}
+
 void describe(auto& archive, Result& result) {
   describe(archive, result.key);
   TRAINBENCH_EACH(archive.field, result, backend, revision, status);
@@ -52,7 +57,8 @@ void describe(auto& archive, Result& result) {
                   peak_fraction, communication_share, algorithm_bytes_per_second,
                   bus_bytes_per_second, error, kernel, count, name, reproduce, stands_in_for,
                   details, placement, samples);
-  TRAINBENCH_EACH(archive.rare, result, other_kernels, digest, notes);
+  TRAINBENCH_EACH(archive.rare, result, other_kernels, digest, notes, keys);
+  archive.merged("joules_of", result.energy);
   archive.merged("seed", result.training);
   archive.merged("parameters", result.model);
 }
@@ -77,6 +83,15 @@ void describe(auto& archive, ScaleOut& gain) {
   archive.field("backend", gain.backend);
   TRAINBENCH_EACH(archive.extra, gain, speedup, efficiency, peak_speedup, over_threads,
                   communication_share);
+}
+
+void describe(auto& archive, ThreadScaling& gain) {
+  describe(archive, gain.key);
+  TRAINBENCH_EACH(archive.field, gain, backend, base_threads, speedup, efficiency);
+}
+
+void describe(auto& archive, Sweep& sweep) {
+  TRAINBENCH_EACH(archive.field, sweep, name, key, values, cases);
 }
 
 void describe(auto& archive, DominantCase& dominant) {
@@ -141,6 +156,16 @@ void describe(auto& archive, Difference& difference) {
   TRAINBENCH_EACH(archive.field, difference, subject, baseline, candidate);
 }
 
+void describe(auto& archive, Answer& answer) {
+  TRAINBENCH_EACH(archive.field, answer, topic, headline, detail);
+  archive.rare("command", answer.command);
+}
+
+void describe(auto& archive, PointFigures& figures) {
+  TRAINBENCH_EACH(archive.field, figures, flops, samples_per_second);
+  TRAINBENCH_EACH(archive.extra, figures, joules, peak_memory_bytes, total_seconds, total_cost);
+}
+
 void describe(auto& archive, SweepPoint& point) {
   archive.field("case", point.case_name);
   archive.field("batch", point.batch);
@@ -149,6 +174,8 @@ void describe(auto& archive, SweepPoint& point) {
   TRAINBENCH_EACH(archive.extra, point, machine, seconds);
   archive.field("case_seconds", point.case_seconds);
   TRAINBENCH_EACH(archive.extra, point, inference_seconds, startup_seconds, cost_per_million);
+  archive.rare("math", point.math);
+  archive.merged("flops", point.figures);
 }
 
 void describe(auto& archive, Crossover& crossover) {
@@ -157,11 +184,29 @@ void describe(auto& archive, Crossover& crossover) {
   TRAINBENCH_EACH(archive.extra, crossover, low, high, repaid_after, repaid_at_batch);
 }
 
+void describe(auto& archive, BestPrecision& best) {
+  TRAINBENCH_EACH(archive.extra, best, cpu_math, gpu_math, speedup, crossover);
+}
+
+void describe(auto& archive, GpuTarget& target) {
+  TRAINBENCH_EACH(archive.field, target, batch, backend, threads, math, cpu_seconds);
+  archive.extra("price_ratio", target.price_ratio);
+  TRAINBENCH_EACH(archive.field, target, seconds, flops_per_second);
+}
+
+void describe(auto& archive, MemoryFit& fit) {
+  TRAINBENCH_EACH(archive.field, fit, backend, machine, gpu, largest_batch_run, peak_memory_bytes);
+  TRAINBENCH_EACH(archive.extra, fit, memory_bytes, too_large_batch, bytes_per_sample,
+                  largest_batch);
+}
+
 void describe(auto& archive, Advice& advice) {
   archive.field("case", advice.case_name);
   TRAINBENCH_EACH(archive.field, advice, unit, batch);
   TRAINBENCH_EACH(archive.extra, advice, environments, epochs, sentences, crossover, by_width);
   archive.field("sweep", advice.sweep);
+  TRAINBENCH_EACH(archive.rare, advice, math, answers, recommended, other_precisions,
+                  best_precision, gpu_targets, gpu_command, memory, samples);
 }
 
 void describe(auto& archive, Sides& sides) {
@@ -191,7 +236,8 @@ void describe(auto& archive, Run& run) {
   archive.field("results", run.results);
   TRAINBENCH_EACH(archive.extra, run, stand_ins, comparisons, summary, scale_out, totals, skipped,
                   differences, sides, drift, self_checks);
-  TRAINBENCH_EACH(archive.rare, run, other_precisions, outcome, advice);
+  TRAINBENCH_EACH(archive.rare, run, other_precisions, outcome, advice, further_advice, sweeps,
+                  thread_scaling, short_names);
 }
 
 }  // namespace trainbench

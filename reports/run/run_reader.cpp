@@ -118,6 +118,13 @@ void check_times(Result& result) {
   }
 }
 
+void drop_untimed_points(Advice& advice) {
+  const auto is_untimed = [](const SweepPoint& point) { return !point.seconds; };
+  std::erase_if(advice.sweep, is_untimed);
+  std::erase_if(advice.other_precisions, is_untimed);
+  if (advice.recommended && is_untimed(*advice.recommended)) advice.recommended.reset();
+}
+
 }  // namespace
 
 bool holds_run(const std::filesystem::path& folder) {
@@ -144,8 +151,11 @@ Run run_from_json(const Json& json) {
   Run run;
   FieldReader::convert(json, run);
   std::ranges::for_each(run.results, check_times);
-  if (run.advice) {
-    std::erase_if(run.advice->sweep, [](const SweepPoint& point) { return !point.seconds; });
+  if (run.advice) drop_untimed_points(*run.advice);
+  std::ranges::for_each(run.further_advice, drop_untimed_points);
+  for (const Sweep& sweep : run.sweeps) {
+    if (sweep.values.size() == sweep.cases.size()) continue;
+    throw RunFileError("sweeps: there must be one case for each value");
   }
   return run;
 }

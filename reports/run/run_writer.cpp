@@ -31,12 +31,12 @@ struct FieldWriter {
   void field(const std::string& name, const auto& value) { members[name] = convert(value); }
   void extra(const std::string& name, const auto& value) { field(name, value); }
 
-  void rare(const std::string& name, const auto& record) {
-    if (record) field(name, record);
-  }
-
-  void rare(const std::string& name, const std::vector<Result>& rows) {
-    if (!rows.empty()) field(name, rows);
+  void rare(const std::string& name, const auto& value) {
+    if constexpr (requires { value.empty(); }) {
+      if (!value.empty()) field(name, value);
+    } else if (value) {
+      field(name, value);
+    }
   }
 
   void merged(const std::string& /*sign*/, auto& record) {

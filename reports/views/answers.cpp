@@ -9,7 +9,9 @@
 
 #include "reports/run/names.h"
 #include "reports/statistics/comparison.h"
+#include "reports/statistics/sweep.h"
 #include "reports/statistics/training_summary.h"
+#include "reports/views/sweep_views.h"
 #include "reports/views/tables.h"
 #include "reports/words.h"
 
@@ -36,6 +38,18 @@ std::vector<Answer> compare_answers(const Run& run) {
                    run.drift ? "The times are unpaired: they come from separate runs."
                              : "Timed in paired rounds.",
                    100 * run.margin)}};
+  constexpr std::size_t most_regressions = 3;
+  std::vector<const Comparison*> regressions = regressions_of(run);
+  regressions.resize(std::min(regressions.size(), most_regressions));
+  for (const Comparison* slower : regressions) {
+    std::string detail = "The " + verdict_text(*slower->speedup, slower->verdict);
+    if (slower->baseline_seconds && slower->candidate_seconds) {
+      detail += fmt::format(": {} against {}", duration_text(*slower->candidate_seconds),
+                            duration_text(*slower->baseline_seconds));
+    }
+    found.insert(found.end() - 1,
+                 {key_text(slower->key, true), change_text(*slower, run), detail + '.'});
+  }
   if (run.outcome) {
     found.insert(found.begin(),
                  {"Outcome", std::string(name_of(run.outcome->verdict)), run.outcome->reason});
@@ -95,11 +109,20 @@ std::vector<Answer> play_answers(const Run& run) {
   return found;
 }
 
-std::vector<Answer> advice_answers(const Advice& advice) {
-  if (advice.sentences.empty()) return {};
-  return {
-      {advice.case_name, advice.sentences[0],
-       fmt::format("{}", fmt::join(advice.sentences.begin() + 1, advice.sentences.end(), " "))}};
+// One for each of several cases.
+std::vector<Answer> case_summaries(const Run& run) {
+  std::vector<Answer> found;
+  for (const Advice* advice : run.all_advice()) {
+    const std::string recommendation = recommendation_text(*advice);
+    Answer& summary = found.emplace_back(
+        Answer{advice->case_name, recommendation.empty() ? "No time" : recommendation});
+    for (const Answer& answer : advice->answers) {
+      if (answer.topic.starts_with("Which") || answer.topic.starts_with("How many")) continue;
+      summary.detail += fmt::format("{}{}: {}.", summary.detail.empty() ? "" : " ", answer.topic,
+                                    answer.headline);
+    }
+  }
+  return found;
 }
 
 // The fastest back end's total, on each count of threads and ranks.
@@ -159,12 +182,24 @@ Answer skipped_lines_answer(const std::vector<SkippedLine>& lines) {
 }
 
 std::vector<Answer> answers_by_kind(const Run& run) {
+  if (!run.further_advice.empty()) return case_summaries(run);
   if (run.advice) return advice_answers(*run.advice);
   if (run.kind == "compare") return compare_answers(run);
   if (run.kind == "self-check") return self_check_answers(run);
   if (run.kind == "train") return training_answers(run);
   if (run.kind == "play") return play_answers(run);
-  return workload_answers(run);
+  std::vector<Answer> found = sweep_answers(run);
+  // A mean over a sweep's sizes would only blur what that says.
+  const bool is_all_swept = std::ranges::all_of(run.results, [&](const Result& row) {
+    return std::ranges::any_of(run.sweeps, [&](const Sweep& sweep) {
+      return std::ranges::count(sweep.cases, row.key.case_name) > 0;
+    });
+  });
+  if (found.empty() || !is_all_swept) {
+    std::ranges::copy(workload_answers(run), std::back_inserter(found));
+  }
+  std::ranges::copy(thread_answers(run), std::back_inserter(found));
+  return found;
 }
 
 }  // namespace
@@ -176,6 +211,45 @@ std::vector<Answer> answers(const Run& run) {
   std::ranges::copy(total_answers(run), std::back_inserter(found));
   if (!run.skipped.empty()) found.push_back(skipped_lines_answer(run.skipped));
   return found;
+}
+
+std::vector<Answer> advice_answers(const Advice& advice) {
+  std::vector<Answer> found = advice.answers;
+  std::vector<std::string> others;
+  for (const std::string& sentence : advice.sentences) {
+    if (std::ranges::count(found, sentence, &Answer::detail) == 0) others.push_back(sentence);
+  }
+  if (others.empty()) return found;
+  // A run of the first releases has only its sentences.
+  const bool opens = found.empty();
+  found.push_back({opens ? advice.case_name : "Also", opens ? others[0] : "",
+                   fmt::to_string(fmt::join(others.begin() + (opens ? 1 : 0), others.end(), " "))});
+  return found;
+}
+
+std::string recommendation_text(const Advice& advice) {
+  if (!advice.recommended || !advice.recommended->figures) return "";
+  const SweepPoint& point = *advice.recommended;
+  return fmt::format("Batch {} on {}{}: {}", point.batch, point_name(point),
+                     point.gpu ? "" : " with " + counted(point.threads, "thread"),
+                     sample_rate_text(point, advice));
+}
+
+std::vector<const Comparison*> regressions_of(const Run& run) {
+  std::vector<const Comparison*> slower;
+  for (const Comparison& comparison : run.comparisons) {
+    if (comparison.verdict == Verdict::slower && comparison.speedup) slower.push_back(&comparison);
+  }
+  std::ranges::stable_sort(slower, {}, [](const Comparison* it) { return it->speedup->value; });
+  return slower;
+}
+
+std::string change_text(const Comparison& comparison, const Run& run) {
+  const double speedup = comparison.speedup->value;
+  const bool is_of_saved_runs = !comparison.paired && run.sides && run.results.empty();
+  return fmt::format("{}{} is {} {}", comparison.candidate,
+                     is_of_saved_runs ? " in " + run.sides->candidate : "",
+                     gain_text(std::max(speedup, 1 / speedup)), speedup < 1 ? "slower" : "faster");
 }
 
 std::string run_title(const Run& run) {

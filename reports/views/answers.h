@@ -9,13 +9,23 @@
 
 namespace trainbench {
 
-struct Answer {
-  std::string topic;     // "Convolution on 2 threads"
-  std::string headline;  // "onednn is fastest"
-  std::string detail;    // by how much
+// The one sentence that a reader should not miss.
+struct Headline {
+  std::string text;
+  std::string state;  // such as "slower", which a page may colour; mostly empty
 };
 
+Headline headline_of(const Run& run);
+
 std::vector<Answer> answers(const Run& run);
+// All that is said of one case.
+std::vector<Answer> advice_answers(const Advice& advice);
+// "Batch 128 on fused with 2 threads: 5,400 samples/s"; empty if there is none.
+std::string recommendation_text(const Advice& advice);
+// The comparisons that are slower, the worst first.
+std::vector<const Comparison*> regressions_of(const Run& run);
+// "new is 19% slower"
+std::string change_text(const Comparison& comparison, const Run& run);
 // Who wins each workload, over the cases that the back ends have in common.
 std::vector<Answer> workload_answers(const Run& run);
 

@@ -91,7 +91,17 @@ std::vector<EnvironmentChange> environment_changes(Runs runs) {
   return changes;
 }
 
-TableRow trend_row(const std::string& title, const HistoryLine& line) {
+struct Trend {
+  std::optional<double> usual;
+  std::optional<double> now;
+  std::string last_change;
+
+  std::optional<double> ratio() const {
+    return now && usual ? std::optional(*now / *usual) : std::nullopt;
+  }
+};
+
+Trend trend_of(const HistoryLine& line) {
   const Result& latest = *line.points.back().row;
   std::vector<double> earlier;
   std::string last_change;
@@ -104,16 +114,20 @@ TableRow trend_row(const std::string& title, const HistoryLine& line) {
     }
     if (!point.change.empty()) last_change = point.change;
   }
-  const std::optional<double> now = tracked_seconds(latest);
-  const auto usual = earlier.empty() ? std::nullopt : std::optional(median(earlier));
-  Cell latest_cell = number_cell("Latest", now, duration_text);
-  if (!now) latest_cell.text = name_of(latest.status);
+  return {earlier.empty() ? std::nullopt : std::optional(median(earlier)), tracked_seconds(latest),
+          last_change};
+}
+
+TableRow trend_row(const std::string& title, const HistoryLine& line) {
+  const Trend trend = trend_of(line);
+  Cell latest_cell = number_cell("Latest", trend.now, duration_text);
+  if (!trend.now) latest_cell.text = name_of(line.points.back().row->status);
   return {{Cell{"Case", title, CellStyle::code}, backend_cell(line.name),
            number_cell("Runs", line.points.size(), whole_text),
-           number_cell("Median before", usual, duration_text), latest_cell,
-           number_cell("Change in time", now && usual ? std::optional(*now / *usual) : std::nullopt,
+           number_cell("Median before", trend.usual, duration_text), latest_cell,
+           number_cell("Change in time", trend.ratio(),
                        [](double ratio) { return fmt::format("{:+.1f}%", 100 * (ratio - 1)); }),
-           Cell{"Last change", last_change}}};
+           Cell{"Last change", trend.last_change}}};
 }
 
 }  // namespace
@@ -145,6 +159,24 @@ Table trend_table(const History& history) {
     for (const HistoryLine& line : lines) trends.rows.push_back(trend_row(title, line));
   }
   return trends;
+}
+
+std::optional<Answer> trend_answer(const History& history) {
+  std::optional<Answer> answer;
+  double worst = 1.1;
+  for (const auto& [title, lines] : history.cases) {
+    for (const HistoryLine& line : lines) {
+      const Trend trend = trend_of(line);
+      if (line.points.back().run + 1 < history.runs.size() || !(trend.ratio() > worst)) continue;
+      worst = *trend.ratio();
+      answer =
+          Answer{title, fmt::format("{} is {} slower than before", line.name, gain_text(worst)),
+                 fmt::format("{} against a median of {}: the largest growth in the newest run. The "
+                             "runs are unpaired, and bench history tells a step from noise.",
+                             duration_text(*trend.now), duration_text(*trend.usual))};
+    }
+  }
+  return answer;
 }
 
 }  // namespace trainbench

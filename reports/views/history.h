@@ -42,5 +42,7 @@ std::string run_caption(const Run& run);
 Table change_table(const History& history);
 // Each series' latest time against its past.
 Table trend_table(const History& history);
+// The series of the newest run whose time has grown most, if any has by a tenth.
+std::optional<Answer> trend_answer(const History& history);
 
 }  // namespace trainbench

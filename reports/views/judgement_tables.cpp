@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "reports/statistics/series.h"
 #include "reports/views/answers.h"
 #include "reports/views/history.h"
+#include "reports/views/short_names.h"
 #include "reports/words.h"
 
 namespace trainbench {
@@ -106,7 +108,67 @@ TableRow series_row(const SeriesVerdict& series) {
            Cell{"Note", measured ? "" : series.reason}}};
 }
 
+// The worst first.
+std::vector<const SeriesChange*> open_changes(const Judgement& judgement) {
+  std::vector<const SeriesChange*> open;
+  for (const SeriesChange& change : judgement.changes) {
+    if (change.is_open()) open.push_back(&change);
+  }
+  std::ranges::stable_sort(open, std::greater(), &SeriesChange::software_ratio);
+  return open;
+}
+
+std::string slow_down_text(const SeriesChange& change) {
+  // Where the machine became faster meanwhile, the time itself may not have grown.
+  const bool has_grown = change.ratio() > 1;
+  return fmt::format("{} slower{} since {:.10}",
+                     gain_text(has_grown ? change.ratio() : change.software_ratio),
+                     has_grown ? "" : " against the probe", change.since->started);
+}
+
 }  // namespace
+
+Headline judgement_headline(const Judgement& judgement) {
+  const std::string state(name_of(judgement.outcome));
+  const std::vector<const SeriesChange*> open = open_changes(judgement);
+  if (judgement.outcome == SeriesState::ok) return {"No series is slower than is accepted"};
+  if (judgement.outcome == SeriesState::learning) return {"There are too few runs to judge"};
+  if (judgement.outcome == SeriesState::slower && !open.empty()) {
+    const Result& row = *judgement.series[open[0]->series].row;
+    return {
+        fmt::format("{} is {}, on {}", row.backend, slow_down_text(*open[0]), row.key.case_name),
+        state};
+  }
+  const auto count = std::ranges::count(judgement.series, judgement.outcome, &SeriesVerdict::state);
+  if (count == 0) return {"No verdict: " + judgement.reason, state};
+  return {fmt::format("{} of {} series {} {}", count, judgement.series.size(),
+                      count == 1 ? "is" : "are", state),
+          state};
+}
+
+std::vector<Answer> judgement_answers(const Judgement& judgement) {
+  constexpr std::size_t most_regressions = 3;
+  constexpr std::size_t most_differences = 2;
+  std::vector<Answer> found{{"Outcome", std::string(name_of(judgement.outcome)), judgement.reason}};
+  for (const SeriesChange* change : open_changes(judgement)) {
+    if (found.size() > most_regressions) break;
+    std::string detail = fmt::format("From {} to {}.", duration_text(change->old_seconds),
+                                     duration_text(change->new_seconds));
+    const std::vector<Difference>& differences = change->differences;
+    if (differences.empty()) detail += " Nothing that a run records changed with it.";
+    for (std::size_t i = 0; i < std::min(differences.size(), most_differences); ++i) {
+      const auto& [subject, before, after] = differences[i];
+      detail += fmt::format("{} {}", i == 0 ? " What changed with it:" : ";", subject);
+      if (before != after) detail += fmt::format(", {} → {}", before, after);
+    }
+    if (differences.size() > most_differences) {
+      detail += fmt::format("; and {} more", differences.size() - most_differences);
+    }
+    found.push_back({judgement.series[change->series].name, slow_down_text(*change),
+                     detail + (differences.empty() ? "" : ".")});
+  }
+  return found;
+}
 
 std::string judgement_subtitle(const Judgement& judgement) {
   const Run& newest = judgement.runs.back();
@@ -142,7 +204,8 @@ TableList judgement_series_tables(const Judgement& judgement) {
     lines.push_back({fmt::format("{} series: {}", count, reason), "  "});
   }
   return joined({spaced_paragraph(lines, "Not judged yet"),
-                 shortened(table, 2 * most_terminal_rows, json_has_more)});
+                 shortened(table, 2 * most_terminal_rows, json_has_more),
+                 short_name_tables(judgement.runs.back())});
 }
 
 }  // namespace trainbench

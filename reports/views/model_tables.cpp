@@ -13,22 +13,22 @@ namespace {
 
 using TimedModels = std::vector<const Result*>;
 
-std::string rate_text(double rate) { return rate < 1000 ? figure(rate) : whole_text(rate); }
-
 Table model_figure_table(const TimedModels& rows, const std::string& case_text) {
   const std::int64_t parameters = rows[0]->model->parameters;
   Table table{
       .title = "Whole models",
       .caption = {{}, {fmt::format("{}: {} parameters", case_text, with_commas(parameters))}},
       .headings = Headings::above_rows};
+  const auto rate = [](double value) { return rate_text(value); };
   for (const Result* row : rows) {
     const ModelFigures& model = *row->model;
     table.rows.push_back(keyed_row(
         row->key, {backend_cell(row->backend).in_column(name_layout),
                    number_cell("Parameters", parameters, whole_text),
-                   number_cell("Samples/s", model.samples_per_second, rate_text).in_column(),
-                   number_cell("Tokens/s", model.tokens_per_second, rate_text).in_column(),
-                   number_cell("Peak memory", model.peak_memory_bytes, bytes_text).in_column()}));
+                   number_cell("Samples/s", model.samples_per_second, rate).in_column(),
+                   number_cell("Tokens/s", model.tokens_per_second, rate).in_column(),
+                   number_cell("Peak memory", model.peak_memory_bytes, bytes_text).in_column(),
+                   number_cell("Energy a step", row->joules(), joules_text).in_column()}));
   }
   return table;
 }

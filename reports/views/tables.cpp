@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "reports/views/notices.h"
+#include "reports/views/short_names.h"
+#include "reports/views/sweep_views.h"
 #include "reports/words.h"
 
 namespace trainbench {
@@ -49,7 +51,7 @@ TableList status_tally(const Run& run) {
 
 TableList run_tables(const Run& run) {
   const TableList machine = machine_lines(run);
-  const TableList problems = problem_tables(run);
+  const TableList problems = joined({short_name_tables(run), problem_tables(run)});
   if (run.kind == "verify") return joined({verification_tables(run), problems, status_tally(run)});
   if (run.kind == "train") {
     return joined({paragraph({{run.machine.cpu}}), machine, training_tables(run), problems});
@@ -59,14 +61,18 @@ TableList run_tables(const Run& run) {
   if (run.kind == "compare") {
     const TableList outcome =
         run.outcome ? spaced_paragraph({{.lead = outcome_text(*run.outcome)}}) : TableList();
-    return joined(
-        {machine, comparison_tables(run), model_tables(run), on_pages(times), problems, outcome});
+    return joined({machine, comparison_tables(run), thread_tables(run), model_tables(run),
+                   on_pages(times), problems, outcome});
   }
   if (run.kind == "self-check") {
     return joined({machine, self_check_tables(run), on_pages(times), problems});
   }
-  if (run.advice) return joined({advice_tables(*run.advice), machine, on_pages(times), problems});
-  return joined({machine, times, model_tables(run), total_tables(run), problems});
+  if (run.advice) {
+    return joined({advice_tables(run), machine,
+                   on_pages(joined({thread_tables(run), model_tables(run), times})), problems});
+  }
+  return joined({machine, times, sweep_tables(run), thread_tables(run), model_tables(run),
+                 total_tables(run), problems});
 }
 
 }  // namespace trainbench

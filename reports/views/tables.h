@@ -19,7 +19,7 @@ TableList comparison_tables(const Run& run);
 TableList self_check_tables(const Run& run);
 TableList training_tables(const Run& run);
 TableList play_lines(const Run& run);
-TableList advice_tables(const Advice& advice);
+TableList advice_tables(const Run& run);
 
 // What the totals add up, which is never a whole step of a model.
 std::string totals_title(const Run& run);

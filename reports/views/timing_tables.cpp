@@ -53,7 +53,10 @@ TableRow timing_row(const Result& row, const ColumnLayout& names, const Standing
             number_cell("Bus GB/s", row.bus_bytes_per_second, giga_text)
                 .in_note(", bus bandwidth {} GB/s"),
             number_cell("Device time", row.device_seconds, duration_text)
-                .in_note("\n    {} by the device's clock")});
+                .in_note("\n    {} by the device's clock"),
+            // A model's is among its own figures.
+            number_cell("Energy", row.joules(), joules_text)
+                .in_note(row.model ? "" : "\n    {} of energy")});
 }
 
 const Result* timed_stand_in(const Run& run, const Result& skipped) {
@@ -124,7 +127,7 @@ Table stand_in_table(const Run& run) {
 }
 
 Table other_precision_table(const Run& run) {
-  Table table{.title = "The GPU's times in other precisions", .is_detail = true};
+  Table table{.title = "Times in other precisions", .is_detail = true};
   for (const Result& row : run.other_precisions) table.rows.push_back(timing_row(row, {}, {}));
   return table;
 }

@@ -5,6 +5,7 @@
 #include "bench/cli/options/shared_options.h"
 #include "bench/compare/sides.h"
 #include "reports/statistics/unpaired.h"
+#include "reports/views/short_names.h"
 #include "reports/words.h"
 #include "workloads/input_error.h"
 
@@ -35,7 +36,8 @@ int compare_command(Options& options) {
       throw InputError(
           "compare needs two sides, BASE and CANDIDATE: bench compare eigen-avx2 onednn");
     }
-    for (const std::string& side : words) {
+    for (std::string& side : words) {
+      side = options.invocation().names.resolved(side);
       if (!names_a_run(side)) options.invocation().models.backend_lists.push_back(side);
     }
   });
@@ -47,6 +49,7 @@ int compare_command(Options& options) {
   declare_timing(options, session.settings,
                  "The most that one case may take, both sides together (default: 4)");
   declare_layers(options, session.settings);
+  declare_energy(options, session.settings);
   declare_margin(options, session.run);
   declare_ranks(options, session.settings);
   double drift = default_drift;
@@ -63,7 +66,9 @@ int compare_command(Options& options) {
   const int code = exit_code_of(session);
   const Outcome& outcome = *session.run.outcome;
   // After all else, and where it does not spoil a file.
-  (session.format == "table" ? std::cout : std::cerr) << '\n' << outcome_text(outcome) << '\n';
+  (session.format == "table" ? std::cout : std::cerr)
+      << '\n'
+      << with_short_names(outcome_text(outcome), short_names_of({&session.run, 1})) << '\n';
   return exit_code::graver(code, outcome_code(outcome.verdict, gate));
 }
 

@@ -6,11 +6,13 @@
 
 #include "bench/cli/commands/commands.h"
 #include "bench/cli/commands/exit_code.h"
+#include "bench/cli/options/shared_options.h"
 #include "bench/compare/nightly_folder.h"
 #include "reports/formats/judgement_formats.h"
 #include "reports/run/names.h"
 #include "reports/run/run_json.h"
 #include "reports/views/judgement_tables.h"
+#include "reports/views/short_names.h"
 #include "reports/words.h"
 #include "system/files.h"
 #include "workloads/input_error.h"
@@ -75,6 +77,7 @@ int history_command(Options& options) {
                 [&](const std::string& text) { judging.filter = text; });
   options.value("--margin", "PERCENT", "Changes within this do not count (default: 3)",
                 [&](const std::string& text) { judging.margin = read_percent(text); });
+  declare_short_names(options);
   std::vector<std::string> names;
   for (const JudgementFormat& each : judgement_formats()) names.push_back(each.name);
   std::string format;
@@ -97,7 +100,12 @@ int history_command(Options& options) {
   options.parse();
   if (words.size() != 1) throw InputError("history needs one folder: bench history bench-results");
 
-  const NightlyFolder folder = read_nightly_folder(words[0]);
+  NightlyFolder folder = read_nightly_folder(words[0]);
+  options.invocation().names.add_to(folder.runs);
+  const ShortNames short_names = short_names_of(folder.runs);
+  for (const auto& [backend, name] : short_names) {
+    if (name == judging.filter) judging.filter = '/' + backend;
+  }
   const std::filesystem::path file = std::filesystem::path(words[0]) / acceptance_file;
   judging.unreadable_newest = folder.unreadable_newest;
   judging.accepted = read_acceptances(file);
@@ -110,6 +118,7 @@ int history_command(Options& options) {
                             folder.findings.end());
 
   const JudgementFormat& chosen = chosen_format(format, output);
+  if (chosen.name != "json") shorten_names(judgement, folder.runs, short_names);
   if (output.empty()) {
     std::cout << chosen.render(judgement) << std::flush;
   } else {

@@ -25,6 +25,7 @@ int run_benchmark_command(Options& options) {
   declare_timing(options, settings,
                  "The timing budget of one case, all back ends together (default: 2)");
   declare_layers(options, settings);
+  declare_energy(options, settings);
   declare_ranks(options, settings);
   declare_debugging(options, settings);
   options.parse();
@@ -82,6 +83,7 @@ int self_check_command(Options& options) {
   declare_cases(options, selection);
   Session session("self-check", options.invocation());
   session.saves_by_default = false;
+  session.settings.energy_of = EnergyOf::nothing;
   declare_session(options, session);
   declare_timing(options, session.settings,
                  "The most that one trial of one case may take (default: 2)");

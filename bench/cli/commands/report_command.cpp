@@ -53,6 +53,23 @@ std::string format_for(const std::filesystem::path& output) {
   return (found == formats().end() ? formats()[0] : *found).name;
 }
 
+// Rows of the first releases have only their spelling, which leaves out a preset's keys.
+void add_missing_keys(std::vector<Run>& runs) {
+  std::map<std::string, decltype(Result::keys)> by_case;
+  for (Run& run : runs) {
+    for (Result& row : run.results) {
+      if (!row.keys.empty()) continue;
+      const auto [known, is_new] = by_case.try_emplace(row.key.case_name);
+      try {
+        if (is_new) known->second = keys_of(parse_case(row.key.case_name));
+      } catch (const InputError&) {
+        continue;  // a training, or a user's model
+      }
+      row.keys = known->second;
+    }
+  }
+}
+
 }  // namespace
 
 int report_command(Options& options) {
@@ -70,6 +87,7 @@ int report_command(Options& options) {
                 });
   Labels labels;
   declare_labels(options, labels);
+  declare_short_names(options);
   options.footer(
       "\nExamples:\n"
       "  bench report bench-results --output history.html\n"
@@ -81,7 +99,10 @@ int report_command(Options& options) {
   for (Run& run : runs) {
     for (const auto& [key, value] : labels) run.labels[key] = value;
   }
-  const std::string text = render(format.empty() ? format_for(output) : format, runs);
+  options.invocation().names.add_to(runs);
+  if (format.empty()) format = format_for(output);
+  if (format == "csv") add_missing_keys(runs);
+  const std::string text = render(format, runs);
   if (output.empty()) {
     std::cout << text;
   } else {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -7,16 +9,6 @@
 #include "workloads/text.h"
 
 namespace trainbench {
-namespace {
-
-void read_precisions(const std::string& list, std::vector<Math>& precisions) {
-  for (const std::string_view name : split(list, ',')) {
-    const auto math = Math(choice_index(lower_case(name), {math_names.begin(), math_names.end()}));
-    if (std::ranges::count(precisions, math) == 0) precisions.push_back(math);
-  }
-}
-
-}  // namespace
 
 BackendOption::BackendOption(Options& options, std::string default_list)
     : models_(options.invocation().models), default_list_(std::move(default_list)) {
@@ -24,10 +16,12 @@ BackendOption::BackendOption(Options& options, std::string default_list)
       "--backend", "LIST",
       "Each is NAME[@PLACE][+VARIABLE=VALUE]...; +unset=A,B removes variables (default: " +
           default_list_ + ")",
-      [this, &options](const std::string& list) {
-        lists_.push_back(list);
-        options.invocation().models.backend_lists = lists_;
-      });
+      [this](const std::string& list) { lists_.push_back(list); });
+  options.after_parsing([this, &options] {
+    Invocation& invocation = options.invocation();
+    lists_ = is_given() ? invocation.names.resolved(lists_) : invocation.names.backends();
+    invocation.models.backend_lists = lists_;
+  });
 }
 
 std::vector<SelectedBackend> BackendOption::selected(const Cpu& cpu) const {
@@ -56,18 +50,12 @@ void declare_cases(Options& options, CaseSelection& selection) {
           sources->emplace_back([&, cases = load_suite(name)] { selection.add_all(cases); });
         }
       });
-  options.value("--case", "CASE", "One case, such as gemm:m=64,n=128,k=256 or ppo:3dball",
-                [&, sources](const std::string& text) {
-                  selection.spells_precision |= contains(lower_case(text), "math");
-                  sources->emplace_back([&, counted = parse_counted_case(text)] {
-                    selection.add_all({counted}, /*named=*/true);
-                  });
-                });
-  declare_model(options, [&, sources](const std::string& text) {
-    sources->emplace_back([&, text] {
-      selection.add_all({{options.invocation().models.read(text)}}, /*named=*/true);
-    });
-  });
+  declare_named_cases(
+      options, "One case, such as gemm:m=64,n=128,k=256 or ppo:3dball",
+      [&, sources](const std::string& text, NamedCases cases) {
+        selection.spells_precision |= contains(replace_all(lower_case(text), " ", ""), "math=");
+        sources->emplace_back([&, cases = std::move(cases)] { selection.add_named(cases()); });
+      });
   options.value("--shapes", "FILE",
                 "A list of cases, CSV, benchdnn file, oneDNN log or ML-Agents YAML; - is stdin",
                 [&, sources](const std::string& file) {
@@ -75,8 +63,8 @@ void declare_cases(Options& options, CaseSelection& selection) {
                     selection.add_all(selection.read_shape_file(file, options.invocation()));
                   });
                 });
-  options.value("--math", "LIST", "Run the cases in each of these: f32, tf32, bf16, f16",
-                [&](const std::string& list) { read_precisions(list, selection.precisions); });
+  declare_precisions(options, "Run the cases in each of these: f32, tf32, bf16, f16",
+                     selection.precisions);
   declare_shape_options(options, selection);
   options.after_parsing([&, sources] {
     for (const auto& add_source : *sources) add_source();
@@ -84,14 +72,39 @@ void declare_cases(Options& options, CaseSelection& selection) {
   });
 }
 
-void declare_model(Options& options, const Options::Reader& take) {
+void declare_named_cases(Options& options, const std::string& case_help,
+                         const std::function<void(const std::string& text, NamedCases)>& take) {
+  options.value("--case", "CASE",
+                fmt::format("{}; m=8..256 sweeps by doubling, and m=64..512+64 in steps, to at "
+                            "most {} cases",
+                            case_help, max_sweep_cases),
+                [take](const std::string& text) {
+                  take(text, [cases = parse_swept_case(text)] { return cases; });
+                });
+  ModelReader& models = options.invocation().models;
   options.value("--model", "MODEL",
                 "A PyTorch model: FILE.py[:FUNCTION], torchvision:NAME, timm:NAME or hf:NAME, and "
-                "then any ,KEY=VALUE",
-                [&options, take](const std::string& text) {
-                  options.invocation().models.announce(text);
-                  take(text);
+                "then any ,KEY=VALUE or ,KEY=A..B",
+                [&models, take](const std::string& text) {
+                  models.announce(text);
+                  take(text, [&models, texts = expand_swept_model(text)] {
+                    std::vector<SweptCase> cases;
+                    for (const SweptText& swept : texts) {
+                      cases.push_back({{models.read(swept.text)}, swept.values});
+                    }
+                    return cases;
+                  });
                 });
+}
+
+void declare_precisions(Options& options, const std::string& help, std::vector<Math>& precisions) {
+  options.value("--math", "LIST", help, [&precisions](const std::string& list) {
+    const std::vector<std::string> names(math_names.begin(), math_names.end());
+    for (const std::string_view name : split(list, ',')) {
+      const auto math = Math(choice_index(lower_case(name), names));
+      if (std::ranges::count(precisions, math) == 0) precisions.push_back(math);
+    }
+  });
 }
 
 void declare_shape_options(Options& options, CaseSelection& selection) {

@@ -1,6 +1,8 @@
 
 #include <fmt/format.h>
 
+#include <memory>
+
 #include "bench/cli/options/shared_options.h"
 #include "reports/formats/formats.h"
 #include "workloads/input_error.h"
@@ -18,6 +20,7 @@ void declare_session(Options& options, Session& session) {
   options.value("--resume", "DIR", "Finish the run that was interrupted there",
                 [](const std::string& path) { throw ResumeRequested{path}; });
   declare_labels(options, session.run.labels);
+  declare_short_names(options);
   options.format(format_names(), session.format);
 }
 
@@ -60,6 +63,24 @@ void declare_labels(Options& options, Labels& labels) {
                     throw InputError(fmt::format("'{}' is given two values", excerpt(key)));
                   }
                 });
+}
+
+void declare_short_names(Options& options) {
+  options.value("--name", "SHORT=BACKEND",
+                "What tables and charts call a back end, as in old=torch@~/envs/a; may be repeated",
+                [&options](const std::string& text) { options.invocation().names.add(text); });
+}
+
+void declare_energy(Options& options, Settings& settings) {
+  const auto given = std::make_shared<std::pair<bool, bool>>();
+  options.flag("--energy", "Measure the joules of every case, not only of whole models",
+               given->first);
+  options.flag("--no-energy", "Measure no joules, which saves up to 2.4 s a row", given->second);
+  options.after_parsing([&settings, given] {
+    const auto [all, none] = *given;
+    if (all && none) throw InputError("--energy and --no-energy contradict each other");
+    if (all || none) settings.energy_of = all ? EnergyOf::all : EnergyOf::nothing;
+  });
 }
 
 void declare_timing(Options& options, Settings& settings, const std::string& time_help) {

@@ -10,7 +10,12 @@
 namespace trainbench {
 namespace {
 
-Estimate exactly(double value) { return {value, value, value}; }
+// Its sweep has a chart.
+bool is_swept(const Key& key, const Run& run) {
+  return std::ranges::any_of(run.sweeps, [&](const Sweep& sweep) {
+    return std::ranges::count(sweep.cases, key.case_name) > 0;
+  });
+}
 
 std::vector<double> bar_values(const std::vector<BarGroup>& groups, std::vector<double> values) {
   for (const BarGroup& group : groups) {
@@ -52,7 +57,7 @@ void add_case_groups(const Run& run, std::vector<BarGroup>& groups) {
   const bool with_threads = has_several_parallelisms(run.results);
   for (const std::span<const Result> rows : rows_by_key(run.results)) {
     const std::vector<const Result*> leaders = winners(rows, run.margin);
-    if (leaders.empty()) continue;
+    if (leaders.empty() || is_swept(rows[0].key, run)) continue;
     BarGroup& group = groups.emplace_back(BarGroup{case_caption(rows[0], with_threads)});
     for (const Result& row : rows) {
       if (row.status == Status::skipped) continue;
@@ -103,7 +108,7 @@ PageSection peak_section(const Run& run, Palette& palette) {
                             fmt::format("{}, {} GFLOP/s", share_text(*row.peak_fraction),
                                         giga_text(row.flops / row.seconds->value))});
     }
-    if (!group.bars.empty()) groups.push_back(std::move(group));
+    if (!group.bars.empty() && !is_swept(rows[0].key, run)) groups.push_back(std::move(group));
   }
   if (groups.empty()) return {};
   limit_charts(groups, section);

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <set>
+
+#include "reports/words.h"
 
 namespace trainbench {
 namespace {
@@ -58,8 +61,14 @@ Html grid_html(const LineChart& chart) {
     const double right = chart.x.scale.percent(to);
     grid += html(
         "<g class='mark'><title>{0}</title><rect x='{1:.2f}%' width='{2:.2f}%' height='100%'/>"
-        "<line x1='{3:.2f}%' x2='{3:.2f}%' y2='100%'/><text x='{3:.2f}%' y='-6'>{4}</text></g>",
-        tip, left, right - left, right, label);
+        "<line x1='{3:.2f}%' x2='{3:.2f}%' y2='100%'/>"
+        "<text class='{5}' x='{3:.2f}%' y='-6'>{4}</text></g>",
+        tip, left, right - left, right, label,
+        // A longer label would cross the card's edge.
+        label.size() < 6 ? ""
+        : right > 70     ? "end"
+        : right < 30     ? "start"
+                         : "");
   }
   return grid;
 }
@@ -96,9 +105,44 @@ Html line_html(const LineChart& chart, const ChartLine& line, int style) {
     if (!point.tip.empty()) points += point_html(chart, point, style);
   }
   return html(
-      "<g class='series c{}'><svg viewBox='0 0 100 100' preserveAspectRatio='none'>"
+      "<g class='series {}'><svg viewBox='0 0 100 100' preserveAspectRatio='none'>"
       "<path class='line' d='{}'/></svg>{}</g>\n",
-      style, path, points);
+      line.is_guide ? "guide" : fmt::format("c{}", style), path, points);
+}
+
+Html ticks_html(const Scale& scale, const TickText& tick_text) {
+  Html ticks;
+  for (const double tick : scale.ticks) {
+    ticks += html("<i style='left:{:.1f}%'>{}</i>", scale.percent(tick), tick_text(tick));
+  }
+  return html("<div class='row' aria-hidden='true'><span class='ticks'>{}</span></div>", ticks);
+}
+
+double sum_of(const StackedBar& bar) {
+  return std::accumulate(bar.seconds.begin(), bar.seconds.end(), 0.0);
+}
+
+// Grey, the first colour, is kept for the last part, which may be all the rest.
+std::size_t part_style(std::size_t part) { return (part + 1) % max_stack_parts; }
+
+Html stacked_bar_html(const StackedBar& bar, const StackChart& chart, const Scale& scale) {
+  constexpr double least_numbered_percent = 4.5;
+  Html shapes;
+  double before = 0;
+  for (std::size_t i = 0; i < bar.seconds.size(); ++i) {
+    if (bar.seconds[i] <= 0) continue;
+    const double left = scale.percent(before);
+    const double width = scale.percent(before += bar.seconds[i]) - left;
+    shapes +=
+        html("<i class='part c{}' style='left:{:.2f}%;width:{:.2f}%' title='{}: {} ({})'>{}</i>",
+             part_style(i), left, width, chart.parts[i], duration_text(bar.seconds[i]),
+             share_text(bar.seconds[i] / sum_of(bar)),
+             width >= least_numbered_percent ? std::to_string(i + 1) : "");
+  }
+  return html(
+      "<div class='row'><span class='name'>{}</span><span class='track'>{}</span>"
+      "<span class='value'>{}</span></div>\n",
+      bar.name, shapes, duration_text(sum_of(bar)));
 }
 
 }  // namespace
@@ -123,21 +167,33 @@ Html marker_definitions() {
 
 Html bar_charts(const std::vector<BarGroup>& groups, const Scale& scale, double origin,
                 const TickText& tick_text, Palette& palette) {
-  Html ticks;
-  for (const double tick : scale.ticks) {
-    ticks += html("<i style='left:{:.1f}%'>{}</i>", scale.percent(tick), tick_text(tick));
-  }
+  const Html ticks = ticks_html(scale, tick_text);
   Html cards;
   for (const auto& [title, bars] : groups) {
     Html rows;
     for (const ChartBar& bar : bars) rows += bar_html(bar, scale, origin, palette);
-    cards += html(
-        "<figure class='card bars'><figcaption>{}</figcaption>{}"
-        "<div class='row' aria-hidden='true'><span class='ticks'>{}</span></div></figure>\n",
-        title, rows, ticks);
+    cards += html("<figure class='card bars'><figcaption>{}</figcaption>{}{}</figure>\n", title,
+                  rows, ticks);
   }
   return html("<div class='cards wide' style='--origin:{:.1f}%'>{}</div>\n", scale.percent(origin),
               cards);
+}
+
+Html stack_chart(const StackChart& chart) {
+  std::vector<double> sums;
+  for (const StackedBar& bar : chart.bars) sums.push_back(sum_of(bar));
+  const Scale scale = Scale::linear(sums);
+  Html rows;
+  for (const StackedBar& bar : chart.bars) rows += stacked_bar_html(bar, chart, scale);
+  Html legend;
+  for (std::size_t i = 0; i < chart.parts.size(); ++i) {
+    legend += html("<li><i class='part c{}'>{}</i>{}</li>", part_style(i), i + 1, chart.parts[i]);
+  }
+  const auto tick_text = [](double tick) { return tick > 0 ? duration_text(tick) : "0"; };
+  return html(
+      "<figure class='card stacks'><figcaption>{}</figcaption>{}{}<ul class='legend'>{}</ul>"
+      "</figure>\n",
+      chart.title, rows, ticks_html(scale, tick_text), legend);
 }
 
 std::vector<double> LineChart::x_values() const {
@@ -158,11 +214,20 @@ std::vector<double> LineChart::y_values() const {
   return values;
 }
 
+ChartAxis time_axis(const std::string& title, const LineChart& chart) {
+  return {title, Scale::logarithmic(chart.y_values()), duration_text};
+}
+
 Html line_chart(const LineChart& chart, Palette& palette) {
   Html lines;
   Html legend;
   std::set<std::string> named;
   for (const ChartLine& line : chart.lines) {
+    if (line.is_guide) {
+      lines += line_html(chart, line, 0);
+      legend += html("<li><i class='dashes'></i>{}</li>", line.name);
+      continue;
+    }
     const int style = style_of(line.name, palette);
     lines += line_html(chart, line, style);
     if (!named.insert(line.name).second) continue;
@@ -172,8 +237,9 @@ Html line_chart(const LineChart& chart, Palette& palette) {
   return html(
       "<figure class='card'><figcaption>{0}</figcaption><p class='axis'>{1}</p>"
       "<div class='plot'><svg role='img' aria-label='{0}'>{2}{3}</svg></div>"
-      "<p class='axis x'>{4}</p><ul class='legend'>{5}</ul></figure>\n",
-      chart.title, chart.y.title, grid_html(chart), lines, chart.x.title, legend);
+      "<p class='axis x'>{4}</p><ul class='legend'>{5}</ul>{6}</figure>\n",
+      chart.title, chart.y.title, grid_html(chart), lines, chart.x.title, legend,
+      chart.note.empty() ? Html() : html("<p class='note'>{}</p>", chart.note));
 }
 
 }  // namespace trainbench

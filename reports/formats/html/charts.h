@@ -16,6 +16,8 @@ using TickText = std::function<std::string(double)>;
 using Palette = std::map<std::string, int>;
 int style_of(const std::string& name, Palette& palette);
 
+inline Estimate exactly(double value) { return {value, value, value}; }
+
 // Adds what a scale should cover of an estimate. A wild interval is cut off, lest it flatten all.
 void add_extent(const Estimate& estimate, std::vector<double>& values);
 
@@ -38,6 +40,21 @@ struct BarGroup {
 Html bar_charts(const std::vector<BarGroup>& groups, const Scale& scale, double origin,
                 const TickText& tick_text, Palette& palette);
 
+struct StackedBar {
+  std::string name;
+  std::vector<double> seconds;  // of each of its chart's parts
+};
+
+// Times, each divided into the same few parts.
+struct StackChart {
+  std::string title;
+  std::vector<std::string> parts;
+  std::vector<StackedBar> bars;
+};
+
+inline constexpr std::size_t max_stack_parts = 8;
+Html stack_chart(const StackChart& chart);
+
 struct ChartPoint {
   double x = 0;
   std::optional<Estimate> y;  // without one, a cross: something failed
@@ -48,6 +65,7 @@ struct ChartPoint {
 struct ChartLine {
   std::string name;  // lines may share one
   std::vector<ChartPoint> points;
+  bool is_guide = false;  // it was not measured, and is dashed
 };
 
 // A stretch of the x axis, or one place on it.
@@ -70,10 +88,14 @@ struct LineChart {
   std::vector<ChartMark> marks;
   ChartAxis x;
   ChartAxis y;
+  std::string note;
 
   std::vector<double> x_values() const;
   std::vector<double> y_values() const;
 };
+
+// A logarithmic axis for the chart's lines.
+ChartAxis time_axis(const std::string& title, const LineChart& chart);
 
 Html line_chart(const LineChart& chart, Palette& palette);
 

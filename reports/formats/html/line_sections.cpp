@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
-#include <set>
 
 #include "reports/formats/html/sections.h"
 #include "reports/run/names.h"
@@ -13,59 +12,6 @@
 
 namespace trainbench {
 namespace {
-
-ChartAxis time_axis(const std::string& title, const LineChart& chart) {
-  return {title, Scale::logarithmic(chart.y_values()), duration_text};
-}
-
-// At most `most` of them, evenly spaced.
-std::vector<double> spaced_ticks(const std::vector<double>& all, std::size_t most) {
-  const std::size_t stride = std::max<std::size_t>(1, (all.size() + most - 3) / (most - 1));
-  std::vector<double> ticks;
-  for (std::size_t i = 0; i < all.size(); i += stride) ticks.push_back(all[i]);
-  return ticks;
-}
-
-// Each back end at its best thread count for each batch.
-std::vector<ChartLine> sweep_lines(const Advice& advice, std::int64_t width) {
-  std::vector<const SweepPoint*> points;
-  for (const SweepPoint& point : advice.sweep) {
-    if (point.width == width) points.push_back(&point);
-  }
-  std::ranges::stable_sort(points, {}, &SweepPoint::batch);
-  std::vector<ChartLine> lines;
-  for (const SweepPoint* point : points) {
-    const std::string name =
-        point->backend + (point->machine.empty() ? "" : " on " + point->machine);
-    std::vector<ChartPoint>& line = find_or_add(lines, &ChartLine::name, name).points;
-    if (!line.empty() && line.back().x == point->batch) {
-      if (line.back().y->value <= point->seconds->value) continue;
-      line.pop_back();
-    }
-    line.push_back({static_cast<double>(point->batch), point->seconds,
-                    fmt::format("{} on {}, batch {}: {}", name, counted(point->threads, "thread"),
-                                point->batch, duration_text(point->seconds->value))});
-  }
-  return lines;
-}
-
-Html sweep_chart(const Advice& advice, const Crossover& crossover, Palette& palette) {
-  LineChart chart{advice.case_name, sweep_lines(advice, crossover.width)};
-  if (chart.lines.empty()) return {};
-  if (crossover.width != 0) chart.title += fmt::format(" at width {}", crossover.width);
-  const std::vector<double> values = chart.x_values();
-  const std::set<double> batches(values.begin(), values.end());
-  chart.x = {"batch size", Scale::logarithmic(values), whole_text};
-  chart.x.scale.ticks = spaced_ticks({batches.begin(), batches.end()}, 6);
-  chart.y = time_axis("time for one " + advice.unit, chart);
-  if (crossover.gpu_wins == GpuWins::from_batch && crossover.high) {
-    const auto high = static_cast<double>(*crossover.high);
-    chart.marks.push_back({static_cast<double>(crossover.low.value_or(0)), high,
-                           fmt::format("GPU ahead from {}", *crossover.high),
-                           "The crossover lies in the shaded stretch"});
-  }
-  return line_chart(chart, palette);
-}
 
 Html learning_chart(const Run& run, bool by_time, Palette& palette) {
   LineChart chart{by_time ? "Return against time" : "Return against steps"};
@@ -140,20 +86,6 @@ ChartAxis run_axis(Runs runs) {
 
 }  // namespace
 
-PageSection sweep_section(const Run& run, Palette& palette) {
-  if (!run.advice || run.advice->sweep.empty()) return {};
-  Html charts = sweep_chart(*run.advice, run.advice->crossover, palette);
-  for (const Crossover& crossover : run.advice->by_width) {
-    charts += sweep_chart(*run.advice, crossover, palette);
-  }
-  const bool has_gpu = std::ranges::any_of(run.advice->sweep, &SweepPoint::gpu);
-  return {"Time against batch size",
-          fmt::format("Each back end at its best thread count; lower is better. {}",
-                      has_gpu ? "Where the GPU overtakes the CPU, the stretch is shaded."
-                              : "No GPU was measured, so there is no crossover."),
-          html("<div class='cards wide tall'>{}</div>", charts)};
-}
-
 PageSection learning_section(const Run& run, Palette& palette) {
   Html charts = learning_chart(run, false, palette);
   if (charts.empty()) return {};
@@ -189,9 +121,9 @@ PageSection step_section(const Judgement& judgement, Palette& palette) {
   return section;
 }
 
-PageSection history_section(Runs runs, Palette& palette) {
+PageSection history_section(History history, Palette& palette) {
+  const Runs runs = history.runs;
   if (runs.size() < 2) return {};
-  History history = history_of(runs);
   PageSection section{"History",
                       counted(std::ssize(runs), "run") +
                           ". A numbered line marks a change of driver, library or system, a ring "

@@ -1,6 +1,9 @@
 #include "reports/formats/html/markup.h"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
+#include <sstream>
 
 namespace trainbench {
 namespace {
@@ -9,17 +12,68 @@ std::string_view style_class(CellStyle style) {
   return std::array{"words", "code", "number", "words"}[static_cast<std::size_t>(style)];
 }
 
+// A longer text wraps, down to the least width that style.css gives it.
+bool is_long(const Cell& cell) {
+  constexpr std::size_t most_letters = 15;
+  return cell.style != CellStyle::number && cell.text.size() > most_letters;
+}
+
+// The widths, in em, for which the style has rules.
+constexpr int width_step = 6;
+constexpr int most_width = 108;
+
+// What the columns need side by side, with each heading broken at its spaces.
+int needed_width(const Table& table) {
+  constexpr double letter = 0.58;
+  constexpr double long_text = 8;
+  constexpr double padding = 1.1;
+  double width = 2;
+  for (std::size_t i = 0; i < table.rows[0].cells.size(); ++i) {
+    double widest = 0;
+    std::istringstream heading(table.rows[0].cells[i].column);
+    for (std::string word; heading >> word;) {
+      widest = std::max(widest, std::min(long_text, letter * static_cast<double>(word.size())));
+    }
+    for (const TableRow& row : table.rows) {
+      const Cell& cell = row.cells[i];
+      widest = std::max(widest,
+                        is_long(cell) ? long_text : letter * static_cast<double>(cell.text.size()));
+    }
+    width += widest + padding;
+  }
+  return std::min(most_width, width_step * static_cast<int>(std::ceil(width / width_step)));
+}
+
+// A case is best broken after a comma.
+Html breakable(const std::string& text) {
+  Html parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size() - 1) + 1;
+    parts += html("{}{}", start > 0 ? Html{"<wbr>"} : Html(), text.substr(start, end - start));
+    start = end;
+  }
+  return parts;
+}
+
 Html cell_html(const Cell& cell) {
   Html attributes;
   if (cell.number) attributes = html(" data-order='{:.9g}'", *cell.number);
   if (cell.style == CellStyle::state) attributes = html(" data-state='{}'", cell.text);
-  return html("<td class='{}'{}>{}</td>", style_class(cell.style), attributes, cell.text);
+  const bool is_wide = cell.text.size() > 12;
+  return html("<td class='{}{}' data-label='{}'{}>{}</td>", style_class(cell.style),
+              is_long(cell) ? " long"
+              : is_wide     ? " wide"
+                            : "",
+              cell.column, attributes,
+              cell.style == CellStyle::code ? breakable(cell.text) : html("{}", cell.text));
 }
 
 Html table_html(const Table& table) {
   Html head;
   for (const Cell& cell : table.rows[0].cells) {
-    head += html("<th scope='col' class='{}'>{}</th>", style_class(cell.style), cell.column);
+    // A back end's name may be a heading.
+    head += html("<th scope='col' class='{}{}'>{}</th>", style_class(cell.style),
+                 is_long({.text = cell.column}) ? " long" : "", cell.column);
   }
   Html body;
   for (const TableRow& row : table.rows) {
@@ -29,9 +83,10 @@ Html table_html(const Table& table) {
   }
   return html(
       "<div class='table card'><header><h3>{0}</h3></header>"
-      "<div class='scroll' tabindex='0' role='region' aria-label='{0}'>"
-      "<table><thead><tr>{1}</tr></thead><tbody>\n{2}</tbody></table></div></div>\n",
-      table.title, head, body);
+      "<div class='scroll' role='region' aria-label='{0}'>"
+      "<table "
+      "class='needs-{3}'><thead><tr>{1}</tr></thead><tbody>\n{2}</tbody></table></div></div>\n",
+      table.title, head, body, needed_width(table));
 }
 
 }  // namespace
@@ -51,6 +106,21 @@ Html tables_html(TableList tables) {
   Html all;
   for (const Table& table : page_tables(std::move(tables))) all += table_html(table);
   return all;
+}
+
+Html stacking_style(const Html& rules) {
+  const auto rules_of = [&](const std::string& selector) {
+    std::string text;
+    for (const char sign : rules.text) text += sign == '&' ? selector : std::string(1, sign);
+    return text;
+  };
+  // The script's last resort, for a font that is wider than was assumed.
+  std::string style = rules_of("table.stacked");
+  for (int width = width_step; width <= most_width; width += width_step) {
+    style += fmt::format("@container (max-width: {}em) {{\n{}}}\n", width,
+                         rules_of(fmt::format("table.needs-{}", width)));
+  }
+  return {style};
 }
 
 }  // namespace trainbench

@@ -42,5 +42,8 @@ Html html(fmt::format_string<MarkupOf<Values>...> pattern, const Values&... valu
 
 // Each with its title. The page's script sorts and filters them.
 Html tables_html(TableList tables);
+// `rules` show the rows of the table `&` one below the other. The result applies them to each table
+// wherever it has no room for its columns, on paper too.
+Html stacking_style(const Html& rules);
 
 }  // namespace trainbench

@@ -3,9 +3,9 @@
 #include "reports/formats/formats.h"
 #include "reports/formats/html/sections.h"
 #include "reports/formats/judgement_formats.h"
-#include "reports/run/names.h"
 #include "reports/statistics/series.h"
 #include "reports/views/answers.h"
+#include "reports/views/history.h"
 #include "reports/views/judgement_tables.h"
 #include "reports/views/notices.h"
 #include "reports/views/tables.h"
@@ -30,26 +30,35 @@ Html notices_html(const std::vector<Notice>& notices) {
   return items.empty() ? items : html("<ul class='notices card'>{}</ul>\n", items);
 }
 
-Html opening_html(const Run& run) {
-  Html labels;
-  for (const auto& [key, value] : run.labels) labels += html("<li>{}=<b>{}</b></li>", key, value);
-  Html cards;
-  for (const auto& [topic, headline, detail] : answers(run)) {
-    cards += html("<div class='card answer'><p class='topic'>{}</p><h2>{}</h2><p>{}</p></div>\n",
-                  topic, headline, detail);
-  }
+Html header_html(const std::string& kind, const Headline& headline, const std::string& subtitle,
+                 const Labels& labels) {
+  Html tags;
+  for (const auto& [key, value] : labels) tags += html("<li>{}=<b>{}</b></li>", key, value);
+  return html(
+      "<header><p class='topic'>trainbench · {}</p><h1 class='{}'>{}</h1><p>{}</p>"
+      "<ul class='labels'>{}</ul></header>\n",
+      kind, headline.state, headline.text, subtitle, tags);
+}
+
+// `trend` is of the runs before it.
+Html opening_html(const Run& run, const std::optional<Answer>& trend) {
+  std::vector<Answer> found = answers(run);
+  if (trend) found.insert(found.begin(), *trend);
   std::vector<Notice> notices = notices_of(run);
   std::erase_if(notices, [](const Notice& notice) { return notice.state == "note"; });
-  return html(
-      "<header><p class='topic'>trainbench</p><h1>{}</h1><p>{}</p><ul class='labels'>{}</ul>"
-      "</header>\n<div class='cards answers'>{}</div>\n{}",
-      run_title(run), run_subtitle(run), labels, cards, notices_html(notices));
+  const bool is_of_one_case = run.advice && run.further_advice.empty();
+  const std::string kind = run_title(run) + (is_of_one_case ? " for " + run.advice->case_name : "");
+  return html("{}{}{}", header_html(kind, headline_of(run), run_subtitle(run), run.labels),
+              answers_html(found), notices_html(notices));
 }
 
 std::vector<PageSection> run_sections(const Run& run, Palette& palette) {
-  return {speedup_section(run, palette),
-          peak_section(run, palette),
+  return {advice_section(run, palette),
           sweep_section(run, palette),
+          speedup_section(run, palette),
+          step_parts_section(run),
+          thread_section(run, palette),
+          peak_section(run, palette),
           training_speed_section(run, palette),
           learning_section(run, palette),
           {"Tables", "Every time is of a checked result; a wrong result has none.",
@@ -88,7 +97,7 @@ std::string whole_page(const std::string& title, const Html& articles) {
 <title>trainbench: {}</title>
 <link rel="icon" href="data:,">
 <style>
-{}</style>
+{}{}</style>
 </head>
 <body>
 {}<main>
@@ -98,11 +107,29 @@ std::string whole_page(const std::string& title, const Html& articles) {
 </body>
 </html>
 )",
-              title, page_asset("style"), marker_definitions(), articles, page_asset("tables"))
+              title, page_asset("style"), stacking_style(page_asset("stacked")),
+              marker_definitions(), articles, page_asset("tables"))
       .text;
 }
 
 }  // namespace
+
+Html answers_html(const std::vector<Answer>& answers) {
+  Html cards;
+  for (const auto& [topic, headline, detail, command] : answers) {
+    // Without a headline it is a remark on the others.
+    cards += html("<div class='card answer{}'><p class='topic'>{}</p>{}<p>{}</p>{}</div>\n",
+                  headline.empty()  ? " remark"
+                  : command.empty() ? ""
+                                    : " broad",
+                  topic,
+                  headline.empty() ? Html()
+                                   : html("<h2 data-state='{}'>{}</h2>",
+                                          topic == "Outcome" ? headline : "", headline),
+                  detail, command.empty() ? Html() : html("<pre>{}</pre>", command));
+  }
+  return html("<div class='answers'>{}</div>\n", cards);
+}
 
 std::string render_html(Runs runs) {
   Palette palette;
@@ -113,31 +140,35 @@ std::string render_html(Runs runs) {
   std::size_t number = 0;
   for (const Run* run : latest_of_each_kind(runs)) {
     std::vector<PageSection> sections = run_sections(*run, palette);
-    if (++number == 1) sections.insert(sections.begin(), history_section(runs, palette));
-    articles += article_html(opening_html(*run), number, sections);
+    std::optional<Answer> trend;
+    if (++number == 1 && runs.size() > 1) {
+      History history = history_of(runs);
+      trend = trend_answer(history);
+      sections.insert(sections.begin(), history_section(std::move(history), palette));
+    }
+    articles += article_html(opening_html(*run, trend), number, sections);
   }
-  return whole_page(run_subtitle(runs.back()), articles);
+  return whole_page(headline_of(runs.back()).text, articles);
 }
 
 std::string judgement_html(const Judgement& judgement) {
   constexpr std::size_t most_runs_drawn = 365;
   Palette palette;
   const std::string subtitle = judgement_subtitle(judgement);
-  const Html opening = html(
-      "<header><p class='topic'>trainbench</p><h1>History</h1><p>{0}</p></header>\n"
-      "<div class='cards answers'><div class='card answer'><p class='topic'>Outcome</p>"
-      "<h2 data-state='{1}'>{1}</h2><p>{2}</p></div></div>\n{3}",
-      subtitle, name_of(judgement.outcome), judgement.reason,
-      notices_html(finding_notices({.findings = judgement.findings})));
+  const Headline headline = judgement_headline(judgement);
+  const Html opening = html("{}{}{}", header_html("History", headline, subtitle, {}),
+                            answers_html(judgement_answers(judgement)),
+                            notices_html(finding_notices({.findings = judgement.findings})));
   const std::vector<PageSection> sections{
       step_section(judgement, palette),
       {"Series",
        "Noise is one deviation of a calm run. Visible is the smallest slow-down that the newest "
        "run alone would have shown.",
        tables_html(judgement_series_tables(judgement))},
-      history_section(judgement.runs.last(std::min(judgement.runs.size(), most_runs_drawn)),
-                      palette)};
-  return whole_page(subtitle, article_html(opening, 1, sections));
+      history_section(
+          history_of(judgement.runs.last(std::min(judgement.runs.size(), most_runs_drawn))),
+          palette)};
+  return whole_page(headline.text, article_html(opening, 1, sections));
 }
 
 }  // namespace trainbench

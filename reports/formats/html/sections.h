@@ -2,6 +2,7 @@
 
 #include "reports/formats/html/charts.h"
 #include "reports/statistics/nightly/judgement.h"
+#include "reports/views/history.h"
 
 namespace trainbench {
 
@@ -27,10 +28,17 @@ void limit_charts(std::vector<Chart>& charts, PageSection& section) {
 PageSection speedup_section(const Run& run, Palette& palette);
 PageSection peak_section(const Run& run, Palette& palette);
 PageSection training_speed_section(const Run& run, Palette& palette);
+PageSection step_parts_section(const Run& run);
+PageSection advice_section(const Run& run, Palette& palette);
 PageSection sweep_section(const Run& run, Palette& palette);
+PageSection thread_section(const Run& run, Palette& palette);
 PageSection learning_section(const Run& run, Palette& palette);
-PageSection history_section(Runs runs, Palette& palette);
+PageSection history_section(History history, Palette& palette);
 PageSection step_section(const Judgement& judgement, Palette& palette);
+
+Html answers_html(const std::vector<Answer>& answers);
+// Whether a row's case has charts of its own. Advice has them only for what it recommends.
+bool is_charted(const Key& key, const Run& run);
 
 // "1.5k", "2M"
 std::string short_count(double count);

@@ -54,8 +54,32 @@ function makeFilterable(table, heading) {
   heading.append(count, input);
 }
 
+// style.css hides the later rows of a folded table, but not on paper.
+function makeFoldable(card, count) {
+  const button = document.createElement("button");
+  button.className = "more";
+  const toggle = () => {
+    button.textContent = card.classList.toggle("folded") ? `Show all ${count} rows` : "Show fewer";
+  };
+  button.addEventListener("click", toggle);
+  toggle();
+  card.append(button);
+}
+
+function stackWhatOverflows() {
+  const tables = [...document.querySelectorAll("table")];
+  for (const table of tables) table.classList.remove("stacked");
+  const wide = tables.filter(({ parentElement: box }) => box.scrollWidth > box.clientWidth);
+  for (const table of wide) table.classList.add("stacked");
+}
+
 for (const card of document.querySelectorAll(".table")) {
   const table = card.querySelector("table");
+  const count = table.tBodies[0].rows.length;
   makeSortable(table);
-  if (!card.closest("[id^=Environment]")) makeFilterable(table, card.querySelector("header"));
+  if (card.closest("[id^=Environment]")) continue;
+  if (count > 5) makeFilterable(table, card.querySelector("header"));
+  if (count > 20) makeFoldable(card, count);
 }
+stackWhatOverflows();
+addEventListener("resize", stackWhatOverflows);
