@@ -70,6 +70,16 @@ Answer threads_answer(const Points& points, std::int64_t batch, double margin) {
                       share_text(gain.value * own[0]->threads / more.threads))};
 }
 
+// In samples a second.
+Estimate rate_gain(const SweepPoint& baseline, const SweepPoint& candidate) {
+  const auto samples = [](const SweepPoint& point) {
+    return point.figures->samples_per_second * point.seconds->value;
+  };
+  const double growth = samples(candidate) / samples(baseline);
+  const Estimate speedup = speedup_over(baseline, candidate);
+  return {growth * speedup.value, growth * speedup.low, growth * speedup.high};
+}
+
 Answer batch_answer(const Advice& advice, const Points& points) {
   const std::vector<std::int64_t> batches = batches_of(points);
   if (batches.size() < 2) return {};
@@ -79,13 +89,12 @@ Answer batch_answer(const Advice& advice, const Points& points) {
   const bool is_own_other =
       advice.batch != best.batch && std::ranges::count(batches, advice.batch) > 0;
   if (const std::int64_t other = is_own_other ? advice.batch : batches[0]; other != best.batch) {
-    const double rate = ranking(points, 0, other)[0]->figures->samples_per_second;
     detail += fmt::format(", {} the rate at batch {}",
-                          ratio_text(best.figures->samples_per_second / rate), other);
+                          speedup_text(rate_gain(*ranking(points, 0, other)[0], best)), other);
   }
   detail += best.batch == batches.back()
                 ? ". It is the largest that was timed; --batches tries more."
-                : fmt::format(". No larger one, up to {}, is {} faster.", batches.back(),
+                : fmt::format(". No larger one, up to {}, was {} faster.", batches.back(),
                               share_text(worthwhile_gain));
   return {"Which batch", fmt::format("Batch {}", best.batch),
           detail + " What the batch does to learning is not measured."};

@@ -99,8 +99,9 @@ std::vector<SweptCase> parse_swept_case(const std::string& text) {
 
 std::vector<SweptText> expand_swept_model(const std::string& text) {
   const std::string origin = parse_model_source(text).origin;
-  const std::vector<SweptText> texts = expand_ranges(origin + ',', text.substr(origin.size()));
-  return texts[0].values.empty() ? std::vector{SweptText{text}} : texts;
+  std::vector<SweptText> texts = expand_ranges(origin + ',', text.substr(origin.size()));
+  if (texts[0].values.empty()) texts[0].text = text;
+  return texts;
 }
 
 std::vector<std::vector<SweptCase>> grouped_along(const std::vector<SweptCase>& cases,

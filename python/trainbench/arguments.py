@@ -11,7 +11,13 @@ Value = Union[Place, int, float]
 Option = Union[Value, bool, Iterable[Value], Mapping[str, Value], None]
 
 # The command takes these one at a time.
-SINGULARS = {"cases": "case", "backends": "backend", "labels": "label", "names": "name", "prices": "price"}
+SINGULARS = {
+    "cases": "case",
+    "backends": "backend",
+    "labels": "label",
+    "names": "name",
+    "prices": "price",
+}
 
 
 def option_words(options: Mapping[str, Option]) -> list[str]:

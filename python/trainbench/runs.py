@@ -59,7 +59,9 @@ class Run:
         self.comparisons = [read(Comparison, row) for row in members["comparisons"]]
         self.findings = [read(Finding, finding) for finding in members["findings"]]
         self.outcome = read(Outcome, members["outcome"]) if members.get("outcome") else None
-        self.thread_scaling = [read(ThreadScaling, row) for row in members.get("thread_scaling", [])]
+        self.thread_scaling = [
+            read(ThreadScaling, row) for row in members.get("thread_scaling", [])
+        ]
         self.sweeps: list[Json] = members.get("sweeps", [])
         self.short_names: dict[str, str] = members.get("short_names", {})
         first = [members["advice"]] if members.get("advice") else []

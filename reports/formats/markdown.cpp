@@ -111,7 +111,7 @@ std::string markdown_notices(const std::vector<Notice>& notices) {
 
 std::string markdown_answers(const std::vector<Answer>& answers) {
   std::string text;
-  for (const auto& [topic, headline, detail, command] : answers) {
+  for (const auto& [topic, headline, detail, command, state] : answers) {
     text +=
         fmt::format("- **{}:** {}{} {}\n", markdown_words(topic), markdown_words(headline),
                     headline.empty() || headline.ends_with('.') ? "" : ".", markdown_words(detail));

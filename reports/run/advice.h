@@ -17,6 +17,7 @@ struct Answer {
   std::string headline;  // "onednn is fastest"
   std::string detail;    // by how much
   std::string command;   // that would settle what is left open
+  std::string state;     // such as "slower", which a page may colour; not saved
 };
 
 // What a point has besides its times.

@@ -90,11 +90,11 @@ Table size_table(Table table, const Advice& advice, const Points& points) {
 }
 
 Table best_precision_table(const Advice& advice) {
-  const Table table = advice_table("The best at each batch, in any precision", true);
+  Table table = advice_table("The best at each batch, in any precision", true);
   Points points = points_in_any_precision(advice);
   if (points.size() == points_as_asked(advice).size()) return table;
   std::erase_if(points, [](const SweepPoint& point) { return point.width > 0; });
-  return size_table(table, advice, points);
+  return size_table(std::move(table), advice, points);
 }
 
 Table target_table(const Advice& advice) {

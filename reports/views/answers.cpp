@@ -42,17 +42,19 @@ std::vector<Answer> compare_answers(const Run& run) {
   std::vector<const Comparison*> regressions = regressions_of(run);
   regressions.resize(std::min(regressions.size(), most_regressions));
   for (const Comparison* slower : regressions) {
-    std::string detail = "The " + verdict_text(*slower->speedup, slower->verdict);
+    const Estimate& speedup = *slower->speedup;
+    std::string detail = fmt::format("The interval is from {} to {}.", gain_text(1 / speedup.high),
+                                     gain_text(1 / speedup.low));
     if (slower->baseline_seconds && slower->candidate_seconds) {
-      detail += fmt::format(": {} against {}", duration_text(*slower->candidate_seconds),
-                            duration_text(*slower->baseline_seconds));
+      detail = fmt::format("It takes {} against {}. {}", duration_text(*slower->candidate_seconds),
+                           duration_text(*slower->baseline_seconds), detail);
     }
     found.insert(found.end() - 1,
-                 {key_text(slower->key, true), change_text(*slower, run), detail + '.'});
+                 {key_text(slower->key, true), change_text(*slower, run), detail, "", "slower"});
   }
   if (run.outcome) {
-    found.insert(found.begin(),
-                 {"Outcome", std::string(name_of(run.outcome->verdict)), run.outcome->reason});
+    const std::string verdict(name_of(run.outcome->verdict));
+    found.insert(found.begin(), {"Outcome", verdict, run.outcome->reason, "", verdict});
   }
   for (const Summary& mean : run.summary) {
     found.push_back(
@@ -109,6 +111,10 @@ std::vector<Answer> play_answers(const Run& run) {
   return found;
 }
 
+bool is_in_recommendation(const Answer& answer) {
+  return answer.topic.starts_with("Which ") || answer.topic == "How many threads";
+}
+
 // One for each of several cases.
 std::vector<Answer> case_summaries(const Run& run) {
   std::vector<Answer> found;
@@ -117,7 +123,7 @@ std::vector<Answer> case_summaries(const Run& run) {
     Answer& summary = found.emplace_back(
         Answer{advice->case_name, recommendation.empty() ? "No time" : recommendation});
     for (const Answer& answer : advice->answers) {
-      if (answer.topic.starts_with("Which") || answer.topic.starts_with("How many")) continue;
+      if (is_in_recommendation(answer)) continue;
       summary.detail += fmt::format("{}{}: {}.", summary.detail.empty() ? "" : " ", answer.topic,
                                     answer.headline);
     }
@@ -233,6 +239,14 @@ std::string recommendation_text(const Advice& advice) {
   return fmt::format("Batch {} on {}{}: {}", point.batch, point_name(point),
                      point.gpu ? "" : " with " + counted(point.threads, "thread"),
                      sample_rate_text(point, advice));
+}
+
+bool is_featured(const Key& key, const Run& run, bool on_any_threads) {
+  return !run.advice || std::ranges::any_of(run.all_advice(), [&](const Advice* advice) {
+    const std::optional<SweepPoint>& point = advice->recommended;
+    return point && point->case_name == key.case_name &&
+           (on_any_threads || point->threads == key.threads);
+  });
 }
 
 std::vector<const Comparison*> regressions_of(const Run& run) {

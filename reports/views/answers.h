@@ -12,7 +12,8 @@ namespace trainbench {
 // The one sentence that a reader should not miss.
 struct Headline {
   std::string text;
-  std::string state;  // such as "slower", which a page may colour; mostly empty
+  std::string subject;  // what it is said of, if that is not the whole run
+  std::string state;    // such as "slower", which a page may colour; mostly empty
 };
 
 Headline headline_of(const Run& run);
@@ -22,6 +23,8 @@ std::vector<Answer> answers(const Run& run);
 std::vector<Answer> advice_answers(const Advice& advice);
 // "Batch 128 on fused with 2 threads: 5,400 samples/s"; empty if there is none.
 std::string recommendation_text(const Advice& advice);
+// Whether a row is worth charts and details. In advice, only what is recommended is.
+bool is_featured(const Key& key, const Run& run, bool on_any_threads = false);
 // The comparisons that are slower, the worst first.
 std::vector<const Comparison*> regressions_of(const Run& run);
 // "new is 19% slower"

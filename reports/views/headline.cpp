@@ -17,26 +17,28 @@ std::optional<Headline> failure_headline(const Run& run) {
     if (row.status == Status::wrong || row.status == Status::failed) bad.push_back(&row);
   }
   if (bad.empty()) return std::nullopt;
-  return Headline{
-      fmt::format("{} {} on {}{}", bad[0]->backend,
-                  bad[0]->status == Status::wrong ? "is wrong" : "failed", bad[0]->key.case_name,
-                  bad.size() > 1 ? fmt::format(", one of {} bad rows", bad.size()) : ""),
-      "wrong"};
+  return Headline{fmt::format("{} {}", bad[0]->backend,
+                              bad[0]->status == Status::wrong ? "is wrong" : "failed"),
+                  bad[0]->key.case_name +
+                      (bad.size() > 1 ? fmt::format(", one of {} such rows", bad.size()) : ""),
+                  "wrong"};
 }
 
 Headline comparison_headline(const Run& run) {
   const std::string all = counted(std::ssize(run.comparisons), "comparison");
   if (const auto slower = regressions_of(run); !slower.empty()) {
     return {
-        fmt::format(
-            "{} on {}{}", change_text(*slower[0], run), slower[0]->key.case_name,
-            slower.size() > 1 ? fmt::format(", the worst of {} slow-downs", slower.size()) : ""),
+        change_text(*slower[0], run),
+        slower[0]->key.case_name +
+            (slower.size() > 1 ? fmt::format(", the worst of {} slow-downs", slower.size()) : ""),
         "slower"};
   }
   if (run.outcome && run.outcome->verdict != OutcomeKind::ok) {
     const int open = run.outcome->missing + run.outcome->noisy;
-    if (open == 0) return {"No verdict: " + run.outcome->reason, "missing"};
-    return {fmt::format("No slow-down was found, but {} of {} cannot rule one out", open, all),
+    if (open == 0 || run.outcome->verdict == OutcomeKind::wrong) {
+      return {"No verdict", run.outcome->reason, "missing"};
+    }
+    return {fmt::format("No slow-down was found, but {} of {} cannot rule one out", open, all), "",
             "missing"};
   }
   const auto faster = std::ranges::count(run.comparisons, Verdict::faster, &Comparison::verdict);
@@ -44,7 +46,7 @@ Headline comparison_headline(const Run& run) {
   const Comparison& best = *std::ranges::max_element(
       run.comparisons, {}, [](const Comparison& it) { return value_of(it.speedup); });
   if (run.comparisons.size() == 1 && best.speedup) {
-    return {change_text(best, run) + " on " + best.key.case_name};
+    return {change_text(best, run), best.key.case_name};
   }
   return {fmt::format("{} is faster in {} of {}, and slower in none",
                       run.sides ? run.sides->candidate : best.candidate, faster, all)};
@@ -57,13 +59,12 @@ Headline advice_headline(const Run& run) {
   }
   if (run.further_advice.empty()) {
     const std::string text = recommendation_text(*run.advice);
-    return {text.empty() ? "Advice for " + run.advice->case_name : text};
+    return {text.empty() ? "Advice" : text, run.advice->case_name};
   }
-  const std::string cases = counted(std::ssize(run.further_advice) + 1, "case");
-  if (backends.size() > 1 || backends.begin()->empty()) {
-    return {"No one back end is best for all " + cases};
-  }
-  return {fmt::format("{} is best for all {}", *backends.begin(), cases)};
+  const std::string cases = all_of_text(std::ssize(run.further_advice) + 1, "case");
+  if (backends.size() > 1 || backends.begin()->empty())
+    return {"No one back end is best for " + cases};
+  return {fmt::format("{} is best for {}", *backends.begin(), cases)};
 }
 
 // Nothing unless back ends met.
@@ -101,10 +102,14 @@ Headline headline_of(const Run& run) {
   if (run.kind == "compare") return comparison_headline(run);
   if (run.kind == "run") {
     const std::vector<SweepCurve> curves = sweep_curves(run);
-    if (curves.size() == 1) return {leads_text(curves[0])};
+    if (run.sweeps.size() == 1 && !curves.empty()) {
+      const SweepCurve& curve = *std::ranges::max_element(curves, {}, &SweepCurve::key);
+      return {leads_text(curve), key_text(curve.key, true)};
+    }
     if (const auto winner = winner_headline(run)) return *winner;
   }
-  return {answers(run)[0].headline};
+  const Answer first = answers(run)[0];
+  return {first.headline, first.topic};
 }
 
 }  // namespace trainbench

@@ -135,21 +135,21 @@ Headline judgement_headline(const Judgement& judgement) {
   if (judgement.outcome == SeriesState::learning) return {"There are too few runs to judge"};
   if (judgement.outcome == SeriesState::slower && !open.empty()) {
     const Result& row = *judgement.series[open[0]->series].row;
-    return {
-        fmt::format("{} is {}, on {}", row.backend, slow_down_text(*open[0]), row.key.case_name),
-        state};
+    return {fmt::format("{} is {}", row.backend, slow_down_text(*open[0])), key_text(row.key, true),
+            state};
   }
   const auto count = std::ranges::count(judgement.series, judgement.outcome, &SeriesVerdict::state);
-  if (count == 0) return {"No verdict: " + judgement.reason, state};
+  if (count == 0) return {"No verdict", judgement.reason, state};
   return {fmt::format("{} of {} series {} {}", count, judgement.series.size(),
                       count == 1 ? "is" : "are", state),
-          state};
+          "", state};
 }
 
 std::vector<Answer> judgement_answers(const Judgement& judgement) {
   constexpr std::size_t most_regressions = 3;
   constexpr std::size_t most_differences = 2;
-  std::vector<Answer> found{{"Outcome", std::string(name_of(judgement.outcome)), judgement.reason}};
+  const std::string outcome(name_of(judgement.outcome));
+  std::vector<Answer> found{{"Outcome", outcome, judgement.reason, "", outcome}};
   for (const SeriesChange* change : open_changes(judgement)) {
     if (found.size() > most_regressions) break;
     std::string detail = fmt::format("From {} to {}.", duration_text(change->old_seconds),
@@ -165,7 +165,7 @@ std::vector<Answer> judgement_answers(const Judgement& judgement) {
       detail += fmt::format("; and {} more", differences.size() - most_differences);
     }
     found.push_back({judgement.series[change->series].name, slow_down_text(*change),
-                     detail + (differences.empty() ? "" : ".")});
+                     detail + (differences.empty() ? "" : "."), "", "slower"});
   }
   return found;
 }

@@ -5,6 +5,7 @@
 
 #include "reports/statistics/comparison.h"
 #include "reports/statistics/grouping.h"
+#include "reports/views/answers.h"
 #include "reports/views/tables.h"
 #include "reports/words.h"
 
@@ -173,7 +174,8 @@ TableList model_tables(const Run& run) {
     const std::string case_text = key_text(rows[0]->key, with_threads);
     tables.push_back(model_figure_table(rows, case_text));
     std::erase_if(rows, [](const Result* row) { return !row->model->layers; });
-    if (!rows.empty()) tables = joined({tables, LayerComparison(rows).tables(case_text)});
+    if (rows.empty() || !is_featured(rows[0]->key, run)) continue;
+    tables = joined({tables, LayerComparison(rows).tables(case_text)});
   }
   return tables;
 }

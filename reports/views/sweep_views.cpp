@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "reports/statistics/comparison.h"
 #include "reports/statistics/grouping.h"
@@ -17,9 +18,9 @@ std::string top_rate_sentence(const SweepCurve& curve) {
   const CurveStep& top = *std::ranges::max_element(
       curve.steps, {}, [](const CurveStep& step) { return throughput_of(*step.rows[0]); });
   const Result& row = *top.rows[0];
-  const std::string times = fmt::format("The best time goes from {} to {}.",
-                                        duration_text(curve.steps[0].rows[0]->seconds->value),
-                                        duration_text(curve.steps.back().rows[0]->seconds->value));
+  std::string times = fmt::format("The best time goes from {} to {}.",
+                                  duration_text(curve.steps[0].rows[0]->seconds->value),
+                                  duration_text(curve.steps.back().rows[0]->seconds->value));
   if (!throughput_of(row)) return times;
   return fmt::format("{} The highest rate is {} {}, on {} at {}={}.", times,
                      rate_text(*throughput_of(row)), throughput_unit(row), row.backend,
@@ -149,17 +150,23 @@ TableList thread_tables(const Run& run) {
   const std::string title = "What more threads buy";
   const auto case_of = [](const ThreadScaling& gain) { return gain.key.case_name; };
   TableList tables = spaced_paragraph({{title}});
+  ColumnLayout names = name_layout;
+  for (const ThreadScaling& gain : run.thread_scaling) {
+    names.width = std::clamp(gain.backend.size(), names.width, names.max_width);
+  }
+  Headings headings = Headings::above_caption;
   for (const std::span<const ThreadScaling> gains : neighbours_by(run.thread_scaling, case_of)) {
-    Table table{title, {{case_of(gains[0]), "", 4}}, {}, Headings::above_rows};
+    Table table{title, {{case_of(gains[0]), "", 4}}, {}, std::exchange(headings, Headings::none)};
     for (const ThreadScaling& gain : gains) {
       const auto ranks = gain.key.ranks > 1 ? std::optional<double>(gain.key.ranks) : std::nullopt;
-      table.rows.push_back({{Cell{"Case", gain.key.case_name, CellStyle::code},
-                             backend_cell(gain.backend).in_column(name_layout),
-                             number_cell("Ranks", ranks, whole_text).in_column(),
-                             number_cell("Threads", gain.key.threads, whole_text).in_column(),
-                             number_cell("Against", gain.base_threads, whole_text).in_column(),
-                             speedup_cell("Speed-up", gain.speedup).in_column(),
-                             number_cell("Efficiency", gain.efficiency, share_text).in_column()}});
+      table.rows.push_back(
+          {{Cell{"Case", gain.key.case_name, CellStyle::code},
+            backend_cell(gain.backend).in_column(names),
+            number_cell("Ranks", ranks, whole_text).in_note("  on each of {} ranks"),
+            number_cell("Threads", gain.key.threads, whole_text).in_column(),
+            number_cell("Against", gain.base_threads, whole_text).in_column(),
+            speedup_cell("Speed-up", gain.speedup).in_column({2, 24}),
+            number_cell("Efficiency", gain.efficiency, share_text).in_column()}});
     }
     tables.push_back(std::move(table));
   }

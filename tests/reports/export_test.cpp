@@ -109,6 +109,37 @@ TEST(Csv, HasOneHeaderThatOnlyEverGrows) {
   EXPECT_EQ(std::ranges::count(text, '\n'), 3);
 }
 
+TEST(Csv, GivesEachKeyAColumnAndAUsersOwnOneTogether) {
+  Result mine = timed_row("custom:net,n=5,sizes=[1,2],math=bf16", "one", 1);
+  mine.keys = {{"batch", "32"}};
+  SavedRun run = run_of_day(1, {timed_row("gemm:m=1,n=2,k=3", "one", 1), mine});
+  run.sweeps = {{"custom:net", "depth", {4}, {mine.key.case_name}}};
+  EXPECT_THAT(
+      rendered("csv", {run}),
+      testing::AllOf(HasSubstr(",peak_memory_bytes,workload,preset,m,n,k,batch,size,tokens,math,"),
+                     HasSubstr(",gemm,,1,2,3,,"), HasSubstr(",custom,net,,,,32,,,bf16,"),
+                     HasSubstr(R"(,"{""depth"":""4"",""n"":""5"",""sizes"":""[1,2]""}",)")));
+}
+
+TEST(Exports, KeepALayersNameAShortNameAndALabelAsText) {
+  const std::string hostile = "=cmd()<img src=x>|`@me\"\x1b[2J\nnext";
+  std::vector rows{timed_row("model:a", "one", 1), timed_row("model:a", "two", 2)};
+  for (Result& row : rows) row.model = {.parameters = 1, .layers = {{{hostile, hostile, 1, 1}}}};
+  SavedRun run = run_of_day(1, rows);
+  run.short_names = {{"one", hostile}};
+  run.labels = {{"note", hostile}};
+  EXPECT_THAT(rendered("table", {run}),
+              testing::AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr("\nnext"))));
+  EXPECT_THAT(rendered("html", {run}),
+              testing::AllOf(Not(HasSubstr("<img")), HasSubstr("&lt;img")));
+  EXPECT_THAT(rendered("csv", {run}), HasSubstr(",\"'=cmd()<img src=x>|`@me\"\"\x1b"));
+  EXPECT_THAT(rendered("prometheus", {run}),
+              HasSubstr("short_name=\"=cmd()<img src=x>|`@me\\\"\x1b[2J\\nnext\""));
+  const Json json = Json::parse(rendered("json", {run}));
+  EXPECT_EQ(json["short_names"]["one"], hostile);
+  EXPECT_EQ(json["results"][0]["layers"][0]["name"], hostile);
+}
+
 TEST(Csv, MakesNoFormulas) {
   for (const std::string name : {"=1+1", "+1", "-1", "@SUM(A1)", "  =1", "\t=1"}) {
     EXPECT_THAT(rendered("csv", {run_of_day(1, {timed_row("a", name, 1)})}),
@@ -124,6 +155,10 @@ TEST(Html, AnyTextLeavesTheMarkupAsItWas) {
     run.results[0].kernel = run.results[2].reason = run.results[2].reproduce = name;
     run.command = run.id = run.version = run.machine.cpu = run.machine.host = name;
     run.labels = {{name, name}};
+    run.short_names = {{"other", 'y' + text}};
+    run.sweeps = {{name, name, {1, 2}, {name, name}}};
+    run.thread_scaling = {{{name, 2}, name, 1, {2, 2, 2}, 1}};
+    run.results[0].model = {.parameters = 1, .layers = {{{name, name, 1, 1}}}};
     run.findings = {{name, Severity::warning, name, name}};
     run.backends = {{.name = name, .flags = name, .libraries = {{name, name}}}};
     std::string page = rendered("html", {run_of_day(1, {}), run});

@@ -31,7 +31,7 @@ TEST(ModelTables, SetTheBackEndsSideBySideInEveryFormat) {
                              Says("| `<b>` | `relu` | | 100 ms (20%) | - |")));
   EXPECT_THAT(rendered("html", {run}),
               testing::AllOf(Says("By layer: model:net"), Says("&lt;b&gt;"), Says("300 ms (75%)")));
-  EXPECT_THAT(rendered("csv", {run}), testing::EndsWith(",1234567,8,2048,314572800\n"));
+  EXPECT_THAT(rendered("csv", {run}), testing::HasSubstr(",1234567,8,2048,314572800,model,net,"));
 }
 
 TEST(ModelTables, ManyBackEndsStillFitATerminal) {

@@ -25,6 +25,18 @@ TEST(Answers, NameTheWinnerOfEachWorkloadAndItsLead) {
   EXPECT_EQ(found[2].headline, "base takes 2.00 s");
 }
 
+TEST(Headline, IsTheFailureOrTheWorstRegressionOrTheWinner) {
+  SavedRun run = run_of_day(1, {timed_row("gemm:a", "old", 1), timed_row("gemm:a", "new", 1.1),
+                                timed_row("gemm:b", "old", 1), timed_row("gemm:b", "new", 1.5),
+                                timed_row("gemm:c", "old", 1), timed_row("gemm:c", "new", 0.5)});
+  EXPECT_EQ(headline_of(run).text, "old is fastest in 2 of 3 cases");
+  run.kind = "compare";
+  EXPECT_THAT(headline_of(run), testing::FieldsAre("new is 50% slower",
+                                                   "gemm:b, the worst of 2 slow-downs", "slower"));
+  run.results.push_back(untimed_row("gemm:d", "new", Status::wrong));
+  EXPECT_THAT(headline_of(run), testing::FieldsAre("new is wrong", "gemm:d", "wrong"));
+}
+
 SavedRun night_with_driver(int day, const std::string& version) {
   SavedRun run = run_of_day(day, {timed_row("gemm:a", "cuda", 1)});
   run.machine.host = fmt::format("runner-{}", day);

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <sstream>
+
 #include "reports/formats/formats.h"
 #include "tests/support/project.h"
 
@@ -44,16 +46,44 @@ TEST_P(StoredRun, IsExportedByteForByteAsTheReleaseDid) {
     return run_bench({"report", folder, "--format", format}).output;
   };
   EXPECT_EQ(exported("json"), read_text(folder / "run.json"));
-  for (const std::string format :
-       {"csv", "google-benchmark", "github-action", "bencher", "prometheus"}) {
-    const std::string name = GetParam() + '.' + format;
-    EXPECT_EQ(exported(format), read_text(source_folder() / "tests/stored/schema-1-exports" / name))
-        << name;
+  const auto released = [&](const std::string& format) {
+    return read_text(source_folder() / "tests/stored/schema-1-exports" /
+                     (GetParam() + '.' + format));
+  };
+  for (const std::string format : {"google-benchmark", "github-action", "bencher", "prometheus"}) {
+    EXPECT_EQ(exported(format), released(format)) << format;
   }
+  // Columns have been added after those of the release.
+  std::istringstream before(released("csv"));
+  std::istringstream now(exported("csv"));
+  std::string line;
+  for (std::string start; std::getline(before, start);) {
+    ASSERT_TRUE(std::getline(now, line));
+    EXPECT_THAT(line, testing::StartsWith(start + ','));
+  }
+  EXPECT_FALSE(std::getline(now, line)) << line;
 }
 
 INSTANTIATE_TEST_SUITE_P(, StoredRun, testing::Values("run", "compare", "train", "advise"),
                          [](const auto& info) { return info.param; });
+
+// They have sweeps, thread scaling, short names, energy from made-up counters, and several advices.
+TEST(Stored, RunsWithLaterMembersOpenWhole) {
+  for (const char* name : {"sweep", "advise"}) {
+    const std::filesystem::path folder = source_folder() / "tests/stored/schema-1-sweeps" / name;
+    expect_kept(nlohmann::json::parse(read_text(folder / "run.json")),
+                run_bench({"report", folder.string(), "--format", "json"}).json());
+    for (const std::string& format : format_names()) {
+      EXPECT_THAT(run_bench({"report", folder.string(), "--format", format}).output, Says("fused"))
+          << format;
+    }
+  }
+}
+
+TEST(Stored, RunGetsThePresetsKeysInItsCsv) {
+  EXPECT_THAT(run_bench({"report", stored("run").string(), "--format", "csv"}).output,
+              Says(",ppo,cartpole,,,,64,,,f32,resident,"));
+}
 
 TEST(Stored, RunIsASideOfAComparison) {
   const nlohmann::json compared =

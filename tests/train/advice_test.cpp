@@ -5,7 +5,7 @@
 
 #include "reports/formats/formats.h"
 #include "reports/run/run_json.h"
-#include "tests/support/project.h"
+#include "tests/support/faulty.h"
 #include "tests/support/required_support.h"
 
 namespace trainbench {
@@ -142,6 +142,104 @@ TEST(Advice, ASweepKeepsTheCaseButForItsSize) {
               testing::ElementsAre(HasSubstr(":n=1,"), HasSubstr(":n=4,"), HasSubstr(":n=8,")));
 }
 
+TEST(Advice, SaysWhatAGpuMustReachAtEachBatch) {
+  Question question = question_about("gemm:m=64,n=500,k=1000");
+  // 64 MFLOP at batch 64.
+  const std::vector<MadeUpBackend> backends{{"fused", {1e-3, 2e-3, 7.8e-3, 32e-3}},
+                                            {"onednn", {2e-3, 4e-3, 16e-3, 64e-3}}};
+  const Advice unpriced = *made_up_run(question, backends).advice;
+  EXPECT_EQ(unpriced.recommended->batch, 256);
+  EXPECT_NEAR(unpriced.gpu_targets.at(0).seconds, 1e-3, 1e-9);
+  EXPECT_FALSE(unpriced.gpu_targets[0].price_ratio);
+  EXPECT_EQ(unpriced.gpu_command,
+            "bench advise --case gemm:m=64,n=500,k=1000 --batches 64,256,1024,4096 --out gpu-run");
+
+  // The slower one is the cheaper, and so the one to beat.
+  question.cpu_price = 0.4;
+  question.prices = {{"onednn", 0.1}};
+  question.absent_gpu_price = 2;
+  question.samples = 256'001;
+  const Advice advice = *made_up_run(question, backends).advice;
+  ASSERT_EQ(advice.gpu_targets.size(), swept_batches.size());
+  EXPECT_EQ(advice.gpu_targets[0].backend, "onednn");
+  EXPECT_NEAR(advice.gpu_targets[0].seconds, 1e-4, 1e-12);
+  EXPECT_NEAR(advice.gpu_targets[0].flops_per_second, 640e9, 1e3);
+  EXPECT_NEAR(*advice.recommended->figures->total_seconds, 1001 * 2e-3, 1e-9);
+  EXPECT_NEAR(*advice.recommended->figures->total_cost, 2.002 * 0.4 / 3600, 1e-12);
+  EXPECT_THAT(words_of(advice),
+              HasSubstr("At 20.0x the CPU's price, one pays at batch 256 only below 200 us "
+                        "a product, which is a sustained 1.28 TFLOP/s"));
+}
+
+// The rows of the run, and beside them those of the same sizes in another precision.
+Advice advice_with(const Question& question, Run run, std::vector<Result> Run::* place, Math math,
+                   const MadeUpBackend& backend) {
+  run.*place = made_up_run(in_precision(question, math), {backend}).results;
+  run.advice.reset();
+  advise(question, {}, run);
+  return *run.advice;
+}
+
+TEST(Advice, ComparesBestPrecisionsBesideTheCrossover) {
+  const Question in_f32 = question_about("gemm:m=64,n=8,k=8");
+  const Advice advice =
+      advice_with(in_f32, made_up_run(in_f32, {steady_cpu, {"cuda", {50, 50, 60, 70}}}),
+                  &Run::other_precisions, Math::bf16, {"cuda", {2, 2, 2, 2}});
+  EXPECT_EQ(advice.crossover.gpu_wins, GpuWins::never);
+  EXPECT_EQ(advice.best_precision->crossover.high, 256);
+  EXPECT_THAT(words_of(advice),
+              HasSubstr("cuda in bf16 has 0.500x (0.500 to 0.500) the speed of fused in f32"));
+  EXPECT_TRUE(advice.gpu_targets.empty());
+
+  const Question in_tf32 = in_precision(in_f32, Math::tf32);
+  const Advice stood_in =
+      advice_with(in_tf32, made_up_run(in_tf32, {{"fused", {0, 0, 0, 0}}, {"cuda", {8, 8, 8, 16}}}),
+                  &Run::stand_ins, Math::f32, steady_cpu);
+  EXPECT_EQ(stood_in.crossover.gpu_wins, GpuWins::unmeasured);
+  EXPECT_EQ(stood_in.best_precision->cpu_math, "f32");
+  EXPECT_EQ(stood_in.best_precision->gpu_math, "tf32");
+  EXPECT_EQ(stood_in.best_precision->crossover.high, 1024);
+}
+
+TEST(Advice, ProjectsTheLargestBatchFromThePeaksOfMemory) {
+  const Question question{parse_case("ppo:atari,batch=8"), {8, 32, 128}};
+  trainbench::Run run = made_up_run(question, {{"fused", {1, 4, 16}}, {"cuda", {1, 2, 0}}});
+  run.machine.memory_bytes = 1'000'000;
+  run.backends[1].details["memory_bytes"] = 500'000;
+  for (Result& row : run.results) {
+    row.model = {.peak_memory_bytes = 1000 + 100 * batch_of(parse_case(row.key.case_name))};
+  }
+  run.results.push_back({.key = {"ppo:atari,batch=128"},
+                         .backend = "cuda",
+                         .status = Status::skipped,
+                         .reason = "needs 9 MiB of GPU memory, and 1 MiB are free"});
+  advise(question, {}, run);
+  const std::vector<MemoryFit>& fits = run.further_advice.at(0).memory;
+  ASSERT_EQ(fits.size(), 2);
+  EXPECT_EQ(fits[0].largest_batch_run, 128);
+  EXPECT_EQ(fits[0].largest_batch, 9900);
+  EXPECT_EQ(fits[1].too_large_batch, 128);
+  EXPECT_EQ(fits[1].largest_batch, 120);
+}
+
+TEST(AdviseCommand, TakesSeveralCasesAndRangesAndTriesAGpusPrecisions) {
+  const BenchResult result =
+      run_bench({"advise", "--backend", faulty("none"), "--backend",
+                 faulty("slow") + "+PRETENDED_GPU=plain", "--case", "gemm:m=2..4,n=4,k=5,math=tf32",
+                 "--case", "conv:n=1..2,c=2,h=4,w=4,k=3,r=3,s=3", "--threads", "1", "--time",
+                 "0.01", "--price", "cpu=1,gpu=2", "--samples", "1e3", "--format", "json"});
+  ASSERT_EQ(result.exit_code, 0) << result.errors;
+  const trainbench::Run run = run_from_json(Json::parse(result.output));
+  ASSERT_EQ(run.further_advice.size(), 1);
+  EXPECT_EQ(run.advice->crossover.gpu_wins, GpuWins::unmeasured);
+  EXPECT_EQ(run.advice->best_precision->cpu_math, "f32");
+  // The CPU's stand-ins and the GPU's bf16; then the GPU's tf32 and bf16.
+  EXPECT_EQ(run.advice->other_precisions.size(), 4);
+  EXPECT_EQ(run.further_advice[0].other_precisions.size(), 4);
+  EXPECT_EQ(run.further_advice[0].sweep.size(), 4);
+  EXPECT_TRUE(run.advice->recommended->figures->total_cost);
+}
+
 BenchResult run_advise(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"advise", "--backend", "fused,eigen-generic", "--threads",
                                        "1", "--time", "0.01"});
@@ -177,6 +275,9 @@ TEST(AdviseCommand, MeasuresTheCpuAndTakesTheGpuFromASavedSweep) {
       {{"--price", "fuse=1"}, "did you mean 'fused'"},
       {{"--price", "fused=0,5"}, "decimal point"},
       {{"--batches", "1"}, "--batches"},
+      {{"--batches", "0..4+2"}, "--batches"},
+      {{"--samples", "many"}, "--samples"},
+      {{"--case", "gemm:m=1,n=1..33+1,k=1"}, "at most 32 cases"},
       {{"--case", "gemm:m=1,n=1,k=1", "--envs", "2"}, "for a ppo case"},
       {{"--case", "infer:3dball"}, "can be swept"}};
   for (const auto& [arguments, message] : inputs) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "reports/words.h"
@@ -21,6 +22,25 @@ constexpr std::array<std::string_view, 8> marker_paths{
     "M-1.4-4.5h2.8v3.1h3.1v2.8h-3.1v3.1h-2.8v-3.1h-3.1v-2.8h3.1z",
     "M4.5 0l-7.5 4.2v-8.4z",
     "M-4.5 0l7.5 4.2v-8.4z"};
+
+// Keeps the labels along one line apart, also on a phone.
+class LabelRoom {
+ public:
+  // Whether the text fits with its middle there.
+  bool take(double percent, const std::string& text) {
+    constexpr double percent_a_letter = 3.2;
+    const double half = percent_a_letter * (static_cast<double>(text.size()) + 0.5) / 2;
+    const auto is_in_the_way = [&](const auto& other) {
+      return percent - half < other.second && percent + half > other.first;
+    };
+    if (std::ranges::any_of(taken_, is_in_the_way)) return false;
+    taken_.emplace_back(percent - half, percent + half);
+    return true;
+  }
+
+ private:
+  std::vector<std::pair<double, double>> taken_;
+};
 
 Html bar_html(const ChartBar& bar, const Scale& scale, double origin, Palette& palette) {
   Html shapes;
@@ -50,20 +70,24 @@ Html grid_html(const LineChart& chart) {
         "<text class='y' x='-8' y='{0:.1f}%'>{1}</text>",
         100 - chart.y.scale.percent(tick), chart.y.tick_text(tick));
   }
+  LabelRoom below;
   for (const double tick : chart.x.scale.ticks) {
+    if (!below.take(chart.x.scale.percent(tick), chart.x.tick_text(tick))) continue;
     grid += html(
         "<line class='grid' y2='100%' x1='{0:.1f}%' x2='{0:.1f}%'/>"
         "<text x='{0:.1f}%' y='100%' dy='18'>{1}</text>",
         chart.x.scale.percent(tick), chart.x.tick_text(tick));
   }
-  for (const auto& [from, to, label, tip] : chart.marks) {
+  LabelRoom above;
+  // The latest marks matter most.
+  for (const auto& [from, to, label, tip] : std::views::reverse(chart.marks)) {
     const double left = chart.x.scale.percent(from);
     const double right = chart.x.scale.percent(to);
     grid += html(
         "<g class='mark'><title>{0}</title><rect x='{1:.2f}%' width='{2:.2f}%' height='100%'/>"
         "<line x1='{3:.2f}%' x2='{3:.2f}%' y2='100%'/>"
         "<text class='{5}' x='{3:.2f}%' y='-6'>{4}</text></g>",
-        tip, left, right - left, right, label,
+        tip, left, right - left, right, above.take(right, label) ? label : "",
         // A longer label would cross the card's edge.
         label.size() < 6 ? ""
         : right > 70     ? "end"
@@ -112,7 +136,9 @@ Html line_html(const LineChart& chart, const ChartLine& line, int style) {
 
 Html ticks_html(const Scale& scale, const TickText& tick_text) {
   Html ticks;
+  LabelRoom room;
   for (const double tick : scale.ticks) {
+    if (!room.take(scale.percent(tick), tick_text(tick))) continue;
     ticks += html("<i style='left:{:.1f}%'>{}</i>", scale.percent(tick), tick_text(tick));
   }
   return html("<div class='row' aria-hidden='true'><span class='ticks'>{}</span></div>", ticks);
@@ -125,8 +151,10 @@ double sum_of(const StackedBar& bar) {
 // Grey, the first colour, is kept for the last part, which may be all the rest.
 std::size_t part_style(std::size_t part) { return (part + 1) % max_stack_parts; }
 
+std::string part_letter(std::size_t part) { return {static_cast<char>('A' + part)}; }
+
 Html stacked_bar_html(const StackedBar& bar, const StackChart& chart, const Scale& scale) {
-  constexpr double least_numbered_percent = 4.5;
+  constexpr double least_lettered_percent = 5;
   Html shapes;
   double before = 0;
   for (std::size_t i = 0; i < bar.seconds.size(); ++i) {
@@ -137,7 +165,7 @@ Html stacked_bar_html(const StackedBar& bar, const StackChart& chart, const Scal
         html("<i class='part c{}' style='left:{:.2f}%;width:{:.2f}%' title='{}: {} ({})'>{}</i>",
              part_style(i), left, width, chart.parts[i], duration_text(bar.seconds[i]),
              share_text(bar.seconds[i] / sum_of(bar)),
-             width >= least_numbered_percent ? std::to_string(i + 1) : "");
+             width >= least_lettered_percent ? part_letter(i) : "");
   }
   return html(
       "<div class='row'><span class='name'>{}</span><span class='track'>{}</span>"
@@ -187,7 +215,8 @@ Html stack_chart(const StackChart& chart) {
   for (const StackedBar& bar : chart.bars) rows += stacked_bar_html(bar, chart, scale);
   Html legend;
   for (std::size_t i = 0; i < chart.parts.size(); ++i) {
-    legend += html("<li><i class='part c{}'>{}</i>{}</li>", part_style(i), i + 1, chart.parts[i]);
+    legend += html("<li><i class='part c{}'>{}</i>{}</li>", part_style(i), part_letter(i),
+                   chart.parts[i]);
   }
   const auto tick_text = [](double tick) { return tick > 0 ? duration_text(tick) : "0"; };
   return html(

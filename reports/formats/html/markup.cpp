@@ -13,9 +13,30 @@ std::string_view style_class(CellStyle style) {
 }
 
 // A longer text wraps, down to the least width that style.css gives it.
-bool is_long(const Cell& cell) {
-  constexpr std::size_t most_letters = 15;
-  return cell.style != CellStyle::number && cell.text.size() > most_letters;
+constexpr std::size_t most_unbroken_letters = 15;
+
+// What each column's cells are like, as classes: `long` ones wrap, and in a stacked table they
+// take a whole line and `wide` ones two places.
+std::vector<std::string_view> column_shapes(const Table& table) {
+  constexpr std::size_t most_narrow_letters = 13;
+  std::vector<std::string_view> shapes;
+  for (const Cell& first : table.rows[0].cells) {
+    std::size_t letters = 0;
+    for (const TableRow& row : table.rows) {
+      letters = std::max(letters, row.cells[shapes.size()].text.size());
+    }
+    const bool is_long = first.style != CellStyle::number && letters > most_unbroken_letters;
+    shapes.emplace_back(is_long ? " long" : letters > most_narrow_letters ? " wide" : "");
+  }
+  return shapes;
+}
+
+bool has_long_word(const std::string& text) {
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    if (word.size() > most_unbroken_letters) return true;
+  }
+  return false;
 }
 
 // The widths, in em, for which the style has rules.
@@ -23,10 +44,10 @@ constexpr int width_step = 6;
 constexpr int most_width = 108;
 
 // What the columns need side by side, with each heading broken at its spaces.
-int needed_width(const Table& table) {
+int needed_width(const Table& table, const std::vector<std::string_view>& shapes) {
   constexpr double letter = 0.58;
   constexpr double long_text = 8;
-  constexpr double padding = 1.1;
+  constexpr double padding = 1.2;
   double width = 2;
   for (std::size_t i = 0; i < table.rows[0].cells.size(); ++i) {
     double widest = 0;
@@ -35,9 +56,8 @@ int needed_width(const Table& table) {
       widest = std::max(widest, std::min(long_text, letter * static_cast<double>(word.size())));
     }
     for (const TableRow& row : table.rows) {
-      const Cell& cell = row.cells[i];
-      widest = std::max(widest,
-                        is_long(cell) ? long_text : letter * static_cast<double>(cell.text.size()));
+      const auto letters = static_cast<double>(row.cells[i].text.size());
+      widest = std::max(widest, shapes[i] == " long" ? long_text : letter * letters);
     }
     width += widest + padding;
   }
@@ -55,30 +75,27 @@ Html breakable(const std::string& text) {
   return parts;
 }
 
-Html cell_html(const Cell& cell) {
+Html cell_html(const Cell& cell, std::string_view shape) {
   Html attributes;
   if (cell.number) attributes = html(" data-order='{:.9g}'", *cell.number);
   if (cell.style == CellStyle::state) attributes = html(" data-state='{}'", cell.text);
-  const bool is_wide = cell.text.size() > 12;
-  return html("<td class='{}{}' data-label='{}'{}>{}</td>", style_class(cell.style),
-              is_long(cell) ? " long"
-              : is_wide     ? " wide"
-                            : "",
+  return html("<td class='{}{}' data-label='{}'{}>{}</td>", style_class(cell.style), shape,
               cell.column, attributes,
-              cell.style == CellStyle::code ? breakable(cell.text) : html("{}", cell.text));
+              cell.style == CellStyle::number ? html("{}", cell.text) : breakable(cell.text));
 }
 
 Html table_html(const Table& table) {
+  const std::vector<std::string_view> shapes = column_shapes(table);
   Html head;
   for (const Cell& cell : table.rows[0].cells) {
     // A back end's name may be a heading.
     head += html("<th scope='col' class='{}{}'>{}</th>", style_class(cell.style),
-                 is_long({.text = cell.column}) ? " long" : "", cell.column);
+                 has_long_word(cell.column) ? " long" : "", cell.column);
   }
   Html body;
   for (const TableRow& row : table.rows) {
     Html cells;
-    for (const Cell& cell : row.cells) cells += cell_html(cell);
+    for (std::size_t i = 0; i < shapes.size(); ++i) cells += cell_html(row.cells[i], shapes[i]);
     body += html("<tr>{}</tr>\n", cells);
   }
   return html(
@@ -86,7 +103,7 @@ Html table_html(const Table& table) {
       "<div class='scroll' role='region' aria-label='{0}'>"
       "<table "
       "class='needs-{3}'><thead><tr>{1}</tr></thead><tbody>\n{2}</tbody></table></div></div>\n",
-      table.title, head, body, needed_width(table));
+      table.title, head, body, needed_width(table, shapes));
 }
 
 }  // namespace

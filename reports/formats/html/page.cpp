@@ -35,9 +35,9 @@ Html header_html(const std::string& kind, const Headline& headline, const std::s
   Html tags;
   for (const auto& [key, value] : labels) tags += html("<li>{}=<b>{}</b></li>", key, value);
   return html(
-      "<header><p class='topic'>trainbench · {}</p><h1 class='{}'>{}</h1><p>{}</p>"
-      "<ul class='labels'>{}</ul></header>\n",
-      kind, headline.state, headline.text, subtitle, tags);
+      "<header><p class='topic'>trainbench · {}</p><h1 class='{}'>{}</h1><p class='subject'>{}</p>"
+      "<p>{}</p><ul class='labels'>{}</ul></header>\n",
+      kind, headline.state, headline.text, headline.subject, subtitle, tags);
 }
 
 // `trend` is of the runs before it.
@@ -46,9 +46,8 @@ Html opening_html(const Run& run, const std::optional<Answer>& trend) {
   if (trend) found.insert(found.begin(), *trend);
   std::vector<Notice> notices = notices_of(run);
   std::erase_if(notices, [](const Notice& notice) { return notice.state == "note"; });
-  const bool is_of_one_case = run.advice && run.further_advice.empty();
-  const std::string kind = run_title(run) + (is_of_one_case ? " for " + run.advice->case_name : "");
-  return html("{}{}{}", header_html(kind, headline_of(run), run_subtitle(run), run.labels),
+  return html("{}{}{}",
+              header_html(run_title(run), headline_of(run), run_subtitle(run), run.labels),
               answers_html(found), notices_html(notices));
 }
 
@@ -116,16 +115,12 @@ std::string whole_page(const std::string& title, const Html& articles) {
 
 Html answers_html(const std::vector<Answer>& answers) {
   Html cards;
-  for (const auto& [topic, headline, detail, command] : answers) {
+  for (const auto& [topic, headline, detail, command, state] : answers) {
     // Without a headline it is a remark on the others.
-    cards += html("<div class='card answer{}'><p class='topic'>{}</p>{}<p>{}</p>{}</div>\n",
-                  headline.empty()  ? " remark"
-                  : command.empty() ? ""
-                                    : " broad",
+    const std::string_view shape = headline.empty() ? " remark" : command.empty() ? "" : " broad";
+    cards += html("<div class='card answer{}'><p class='topic'>{}</p>{}<p>{}</p>{}</div>\n", shape,
                   topic,
-                  headline.empty() ? Html()
-                                   : html("<h2 data-state='{}'>{}</h2>",
-                                          topic == "Outcome" ? headline : "", headline),
+                  headline.empty() ? Html() : html("<h2 data-state='{}'>{}</h2>", state, headline),
                   detail, command.empty() ? Html() : html("<pre>{}</pre>", command));
   }
   return html("<div class='answers'>{}</div>\n", cards);

@@ -37,8 +37,6 @@ PageSection history_section(History history, Palette& palette);
 PageSection step_section(const Judgement& judgement, Palette& palette);
 
 Html answers_html(const std::vector<Answer>& answers);
-// Whether a row's case has charts of its own. Advice has them only for what it recommends.
-bool is_charted(const Key& key, const Run& run);
 
 // "1.5k", "2M"
 std::string short_count(double count);

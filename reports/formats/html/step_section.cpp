@@ -3,6 +3,7 @@
 #include "reports/formats/html/sections.h"
 #include "reports/statistics/comparison.h"
 #include "reports/statistics/grouping.h"
+#include "reports/views/answers.h"
 #include "reports/words.h"
 
 namespace trainbench {
@@ -13,14 +14,22 @@ struct SharedPart {
   double shares = 0;  // of all back ends' steps, added up
 };
 
-// Layers with the same `member` are one part. The largest have their own, and the rest share one.
+std::string operation_part(const LayerResult& layer) { return layer.operation; }
+
+// Those of a Sequential are only numbered.
+std::string layer_part(const LayerResult& layer) {
+  const bool is_number = layer.name.find_first_not_of("0123456789.") == std::string::npos;
+  return is_number ? fmt::format("{} ({})", layer.name, layer.operation) : layer.name;
+}
+
+// Layers with the same `part_of` are one part. The largest have their own, and the rest share one.
 StackChart step_chart(const std::string& title, const std::vector<const Result*>& rows,
-                      std::string LayerResult::* member) {
+                      std::string (*part_of)(const LayerResult&)) {
   std::vector<SharedPart> parts;
   for (const Result* row : rows) {
     for (const LayerResult& layer : *row->model->layers) {
       if (layer.seconds <= 0) continue;
-      find_or_add(parts, &SharedPart::name, layer.*member).shares +=
+      find_or_add(parts, &SharedPart::name, part_of(layer)).shares +=
           layer.seconds / row->seconds->value;
     }
   }
@@ -35,7 +44,7 @@ StackChart step_chart(const std::string& title, const std::vector<const Result*>
     for (const LayerResult& layer : *row->model->layers) {
       if (layer.seconds <= 0) continue;
       const std::size_t place =
-          std::ranges::find(parts, layer.*member, &SharedPart::name) - parts.begin();
+          std::ranges::find(parts, part_of(layer), &SharedPart::name) - parts.begin();
       bar.seconds[std::min(place, own)] += layer.seconds;
     }
   }
@@ -52,10 +61,10 @@ PageSection step_parts_section(const Run& run) {
     for (const Result& row : of_key) {
       if (row.seconds && row.model && row.model->layers) rows.push_back(&row);
     }
-    if (rows.empty() || !is_charted(rows[0]->key, run)) continue;
+    if (rows.empty() || !is_featured(rows[0]->key, run)) continue;
     const std::string name = key_text(rows[0]->key, with_threads);
-    charts.push_back(step_chart(name + ", by operation", rows, &LayerResult::operation));
-    charts.push_back(step_chart(name + ", by layer", rows, &LayerResult::name));
+    charts.push_back(step_chart(name + ", by operation", rows, operation_part));
+    charts.push_back(step_chart(name + ", by layer", rows, layer_part));
   }
   if (charts.empty()) return {};
   PageSection section{"Where a step goes",

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "reports/formats/html/sections.h"
-#include "reports/statistics/comparison.h"
+#include "reports/run/spelling.h"
 #include "reports/statistics/grouping.h"
 #include "reports/statistics/sweep.h"
 #include "reports/views/answers.h"
@@ -14,9 +14,8 @@
 namespace trainbench {
 namespace {
 
-// With ticks at some of the lines' own values, far enough apart to be read.
+// With ticks at the lines' own values.
 ChartAxis size_axis(const std::string& title, const LineChart& chart, bool is_logarithmic) {
-  constexpr double least_gap_percent = 14;
   const std::vector<double> values = chart.x_values();
   const std::set<double> sizes(values.begin(), values.end());
   ChartAxis axis{title, Scale::logarithmic(values), whole_text};
@@ -24,14 +23,7 @@ ChartAxis size_axis(const std::string& title, const LineChart& chart, bool is_lo
     const double room = std::max(0.05 * (*sizes.rbegin() - *sizes.begin()), 0.01);
     axis.scale = {*sizes.begin() - room, *sizes.rbegin() + room};
   }
-  Scale& scale = axis.scale;
-  scale.ticks.clear();
-  const double gap = least_gap_percent * (*sizes.rbegin() >= 1e5 ? 1.7 : 1);
-  for (const double size : sizes) {
-    if (scale.ticks.empty() || scale.percent(size) - scale.percent(scale.ticks.back()) >= gap) {
-      scale.ticks.push_back(size);
-    }
-  }
+  axis.scale.ticks.assign(sizes.begin(), sizes.end());
   return axis;
 }
 
@@ -72,7 +64,8 @@ std::vector<ChartLine> advice_lines(const Advice& advice, std::int64_t width, bo
 }
 
 Html advice_time_chart(const Advice& advice, const Crossover& crossover, Palette& palette) {
-  LineChart chart{advice.case_name, advice_lines(advice, crossover.width, /*of_rates=*/false)};
+  LineChart chart{respelt(advice.case_name, "batch", ""),
+                  advice_lines(advice, crossover.width, /*of_rates=*/false)};
   if (chart.lines.empty()) return {};
   if (crossover.width != 0) chart.title += fmt::format(" at width {}", crossover.width);
   if (crossover.width == 0 && advice.gpu_targets.size() > 1 && advice.gpu_targets[0].price_ratio) {
@@ -100,7 +93,8 @@ Html advice_time_chart(const Advice& advice, const Crossover& crossover, Palette
 }
 
 Html advice_rate_chart(const Advice& advice, Palette& palette) {
-  LineChart chart{advice.case_name, advice_lines(advice, 0, /*of_rates=*/true)};
+  LineChart chart{respelt(advice.case_name, "batch", ""),
+                  advice_lines(advice, 0, /*of_rates=*/true)};
   // Where a sample is the unit, it would only mirror the times.
   if (chart.lines.empty() || advice.epochs > 0) return {};
   chart.x = size_axis("batch size", chart, true);
@@ -109,7 +103,6 @@ Html advice_rate_chart(const Advice& advice, Palette& palette) {
 }
 
 LineChart curve_chart(const SweepCurve& curve, bool of_rates) {
-  constexpr std::size_t most_marks = 3;
   LineChart chart{key_text(curve.key, true)};
   for (const CurveStep& step : curve.steps) {
     for (const Result* row : step.rows) {
@@ -134,7 +127,7 @@ LineChart curve_chart(const SweepCurve& curve, bool of_rates) {
   for (const CurveLead& lead : curve.leads) {
     if (!lead.beaten_at) continue;
     chart.marks.push_back({static_cast<double>(*lead.beaten_at), static_cast<double>(lead.first),
-                           curve.leads.size() <= most_marks + 1 ? std::to_string(lead.first) : "",
+                           std::to_string(lead.first),
                            fmt::format("{} takes the lead in the shaded stretch", lead.backend)});
   }
   if (!of_rates) chart.note = leads_text(curve) + '.';
@@ -177,7 +170,7 @@ Html thread_line_chart(const CaseGains& of_case, Palette& palette) {
 // Two counts would make lines of two points.
 Html thread_bar_charts(const std::vector<CaseGains>& cases, Palette& palette) {
   std::vector<BarGroup> groups;
-  std::vector<double> extent;
+  std::vector<double> extent{0.9};
   for (const auto& [title, gains] : cases) {
     BarGroup& group = groups.emplace_back(
         BarGroup{fmt::format("{}, {} against {}", title, counted(gains[0]->key.threads, "thread"),
@@ -189,17 +182,11 @@ Html thread_bar_charts(const std::vector<CaseGains>& cases, Palette& palette) {
     }
   }
   return bar_charts(
-      groups, Scale::linear(extent), 1, [](double tick) { return fmt::format("{:g}x", tick); },
+      groups, Scale::logarithmic(extent), 1, [](double tick) { return fmt::format("{:g}x", tick); },
       palette);
 }
 
 }  // namespace
-
-bool is_charted(const Key& key, const Run& run) {
-  return !run.advice || std::ranges::any_of(run.all_advice(), [&](const Advice* advice) {
-    return advice->recommended && advice->recommended->case_name == key.case_name;
-  });
-}
 
 PageSection advice_section(const Run& run, Palette& palette) {
   Html body;
@@ -248,7 +235,7 @@ PageSection thread_section(const Run& run, Palette& palette) {
   std::vector<CaseGains> cases;
   std::set<int> counts;
   for (const ThreadScaling& gain : run.thread_scaling) {
-    if (!is_charted(gain.key, run) || gain.base_threads < 1) continue;
+    if (!is_featured(gain.key, run, /*on_any_threads=*/true) || gain.base_threads < 1) continue;
     const std::string ranks = gain.key.ranks > 1 ? " on " + counted(gain.key.ranks, "rank") : "";
     find_or_add(cases, &CaseGains::title, gain.key.case_name + ranks).gains.push_back(&gain);
     counts.insert(gain.key.threads);

@@ -79,7 +79,7 @@ for (const card of document.querySelectorAll(".table")) {
   makeSortable(table);
   if (card.closest("[id^=Environment]")) continue;
   if (count > 5) makeFilterable(table, card.querySelector("header"));
-  if (count > 20) makeFoldable(card, count);
+  if (count > (matchMedia("(max-width: 700px)").matches ? 7 : 20)) makeFoldable(card, count);
 }
 stackWhatOverflows();
 addEventListener("resize", stackWhatOverflows);

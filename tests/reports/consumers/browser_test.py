@@ -6,7 +6,16 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from consumer_support import AWKWARD, KINDS, RUNS, bench, require_module, require_program, saved
+from consumer_support import (
+    AWKWARD,
+    KINDS,
+    RUNS,
+    STORED,
+    bench,
+    require_module,
+    require_program,
+    saved,
+)
 
 require_module("selenium")
 from selenium import webdriver  # noqa: E402
@@ -14,7 +23,23 @@ from selenium.webdriver.chrome.service import Service  # noqa: E402
 
 CHROMIUM = require_program("chromium")
 DRIVER = require_program("chromedriver")
+CLIPPED_TEXT = Path(__file__).with_name("clipped_text.js").read_text()
+NO_TABLE_IS_STACKED = (
+    "return [...document.querySelectorAll('thead')].every((it) => it.offsetHeight)"
+)
 os.environ["no_proxy"] = "localhost,127.0.0.1"
+
+
+def make_nights(folder):
+    """Copies of a run, of which the last four have a slower first row."""
+    for day in range(1, 17):
+        run = {**saved("run"), "id": f"night-{day}", "started": f"2026-03-{day:02}T02:00:00Z"}
+        if day > 12:
+            row = run["results"][0]
+            row.update({end: 2 * row[end] for end in ("seconds", "seconds_low", "seconds_high")})
+            row["peak_fraction"] /= 2
+        (folder / run["id"]).mkdir(parents=True)
+        (folder / run["id"] / "run.json").write_text(json.dumps(run))
 
 
 class Page(unittest.TestCase):
@@ -35,6 +60,12 @@ class Page(unittest.TestCase):
         )
         cls.history = Path(cls.enterClassContext(tempfile.TemporaryDirectory()), "history.html")
         bench("report", RUNS / "run", RUNS / "next-night", "--output", cls.history)
+        cls.stored = {name: cls.history.with_stem(name) for name in ("sweep", "advise")}
+        for name, page in cls.stored.items():
+            bench("report", STORED / name, "--output", page)
+        cls.nightly = cls.history.with_stem("nightly")
+        make_nights(cls.history.parent / "nights")
+        bench("history", cls.history.parent / "nights", "--output", cls.nightly)
 
     def open(self, page):
         self.browser.get_log("performance")
@@ -54,18 +85,35 @@ class Page(unittest.TestCase):
         sent = (it["params"] for it in events if it["method"] == "Network.requestWillBeSent")
         return {it["request"]["url"] for it in sent if it["documentURL"].startswith("file:")}
 
-    def test_every_kind_loads_alone_without_errors_and_fits_a_phone(self):
-        phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-        self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
-        for page in [self.history, *(RUNS / kind / "report.html" for kind in KINDS)]:
+    def show_in(self, width, media="screen"):
+        size = {"width": width, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
+
+    def setUp(self):
+        self.show_in(1280)
+
+    def test_every_kind_loads_alone_without_errors_and_clips_nothing(self):
+        kinds = (RUNS / kind / "report.html" for kind in KINDS)
+        for page in [self.history, self.nightly, *self.stored.values(), *kinds]:
             with self.subTest(page):
+                self.show_in(1280)
                 self.open(page)
-                self.assertEqual(self.browser.get_log("browser"), [])
                 self.assertEqual(self.requests() - {"data:,"}, {page.as_uri()})
-                self.assertTrue(self.texts(".answer h2")[0])
-                width = self.browser.execute_script("return document.documentElement.scrollWidth")
-                self.assertLessEqual(width, phone["width"])
+                self.assertTrue(self.texts("h1")[0] and self.texts(".answer h2")[0])
+                self.assertTrue(self.browser.execute_script(NO_TABLE_IS_STACKED))
+                # A desk, a phone, and US Letter within its margins.
+                for width, media in [(1280, "screen"), (360, "screen"), (965, "print")]:
+                    self.show_in(width, media)
+                    self.assertEqual(self.browser.execute_script(CLIPPED_TEXT), [], width)
+                    whole = "return document.documentElement.scrollWidth"
+                    self.assertLessEqual(self.browser.execute_script(whole), width)
+                self.assertEqual(self.browser.get_log("browser"), [])
+
+    def test_the_check_finds_a_clipped_column(self):
+        self.open(RUNS / "run/report.html")
+        self.browser.execute_script("document.querySelector('table').style.width = '3000px'")
+        self.assertIn("Kernel", self.browser.execute_script(CLIPPED_TEXT))
 
     def test_each_kind_has_its_charts(self):
         for kind, section, shape in [
@@ -74,6 +122,8 @@ class Page(unittest.TestCase):
             ("compare-saved", "Speed-ups", ".whisker"),
             ("train", "Learning-curves", ".line"),
             ("advise", "Time-against-batch-size", ".line"),
+            ("layers", "Where-a-step-goes", ".part"),
+            ("sweep", "Sweeps", ".line"),
         ]:
             self.open(RUNS / kind / "report.html")
             self.assertGreater(self.find(f"#{section} {shape}")[0].size["width"], 0)
@@ -96,6 +146,17 @@ class Page(unittest.TestCase):
         self.assertIn(f"My Note={AWKWARD}", self.texts(".labels li"))
         self.assertEqual(self.texts(".notices pre"), [AWKWARD])
         self.assertEqual(self.find("#planted"), [])
+        self.open(RUNS / "sweep/report.html")
+        (name,) = saved("sweep")["short_names"].values()
+        self.assertIn(name.replace("\n", " "), self.texts(".legend li"))
+        self.assertEqual(self.find("#planted"), [])
+
+    def test_opens_with_the_regression_or_the_advice(self):
+        self.open(self.nightly)
+        self.assertRegex(self.texts("h1")[0], "^eigen-generic is 2.00x slower since 2026-03-13")
+        self.open(self.stored["advise"])
+        self.assertIn("What a GPU must reach", self.texts(".answer .topic"))
+        self.assertTrue(self.find("#Thread-scaling .bar"))
 
     def test_sorts_by_value_and_filters_by_words(self):
         self.open(RUNS / "run/report.html")

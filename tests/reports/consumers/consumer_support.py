@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ["BENCH_BUILD_DIR"])
 RUNS = BUILD / "tests/reports/runs"
+# With the members that need counters of energy, or several cores.
+STORED = ROOT / "tests/stored/schema-1-sweeps"
 KINDS = [
     "run",
     "verify",
@@ -22,6 +24,7 @@ KINDS = [
     "advise",
     "model",
     "layers",
+    "sweep",
 ]
 CAN_SPREAD = (BUILD / "libexec/trainbench/libtrainbench-mpi.so").exists()
 if CAN_SPREAD and len(os.sched_getaffinity(0)) > 1:

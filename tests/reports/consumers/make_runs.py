@@ -54,3 +54,5 @@ shapes.write_text('mb2ic4ih8oc4kh3n"first*3"\nmb2ic4id8oc4kd3n"volume"\n')
 make("model", "run", "--backend", BACKEND, "--backend", TWIN, "--shapes", shapes, *BRIEFLY)
 layers = ["--case", "ppo:atari,batch=2,size=36", "--layers"]
 make("layers", "run", "--backend", BACKEND, "--backend", TWIN, *layers, *BRIEFLY)
+sweep = ["--case", "gemm:m=8..32,n=16,k=16", "--name", f"{AWKWARD.replace('=', '')[:60]}={TWIN}"]
+make("sweep", "run", "--backend", BACKEND, "--backend", TWIN, *sweep, *BRIEFLY)

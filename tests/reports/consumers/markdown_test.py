@@ -30,6 +30,14 @@ class Markdown(unittest.TestCase):
             f"eigen-generic+NOTE=<i>&|` on ppo:cartpole: {' '.join(AWKWARD.split())}", text
         )
 
+    def test_a_short_name_stays_text(self):
+        (name,) = saved("sweep")["short_names"].values()
+        page = rendered("sweep")
+        self.assertIn(
+            name.replace("\n", " "), map(html.unescape, re.findall(r"<td><code>(.*?)</code>", page))
+        )
+        self.assertNotRegex(re.sub(r"<code>.*?</code>", "", page), "@|<b |<a |<em>")
+
     def test_a_bar_in_a_name_does_not_split_its_cell(self):
         name = html.escape(saved("run")["results"][1]["backend"])
         self.assertIn(f"<td><code>{name}</code></td>", rendered("run"))

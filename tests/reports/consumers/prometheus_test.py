@@ -11,7 +11,7 @@ import urllib.parse
 import urllib.request
 from pathlib import Path
 
-from consumer_support import AWKWARD, KINDS, ROOT, RUNS, bench, require_program, saved
+from consumer_support import AWKWARD, KINDS, ROOT, RUNS, STORED, bench, require_program, saved
 
 PROMTOOL = require_program("promtool")
 PROMETHEUS = require_program("prometheus")
@@ -27,7 +27,7 @@ def free_address():
 
 class Promtool(unittest.TestCase):
     def test_has_nothing_to_say(self):
-        for run in [RUNS, *(RUNS / kind for kind in KINDS)]:
+        for run in [RUNS, STORED, *(RUNS / kind for kind in KINDS)]:
             result = subprocess.run(
                 [PROMTOOL, "check", "metrics"],
                 input=bench("report", run, "--format", "prometheus"),
@@ -106,8 +106,7 @@ class Scrape(unittest.TestCase):
         self.publish("run", "train", until="trainbench_run_info")
         run = saved("run")
         self.assertEqual(self.query("node_textfile_scrape_error")[0][1], 0)
-        for panel in DASHBOARD["panels"]:
-            self.assertTrue(self.panel(panel["title"]), panel["title"])
+        empty = [panel["title"] for panel in DASHBOARD["panels"] if not self.panel(panel["title"])]
         for variable in DASHBOARD["templating"]["list"][1:]:
             series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
             self.assertIn(label, self.query(series)[0][0])
@@ -126,6 +125,14 @@ class Scrape(unittest.TestCase):
         self.assertIn("99.0", [labels["version"] for labels, _ in upgrades])
         ever_seen = self.query("count_over_time(trainbench_duration_seconds[1h])")
         self.assertEqual(len(ever_seen), len(run["results"]), "the upgrade broke a series")
+
+        self.publish(STORED, until="trainbench_energy_joules")
+        for title in empty:
+            self.assertTrue(self.panel(title), title)
+        rows = json.loads((STORED / "sweep/run.json").read_text())["results"]
+        self.assertLessEqual(
+            {row["joules"] for row in rows}, {value for _, value in self.panel("Energy")}
+        )
 
 
 unittest.main()

@@ -6,7 +6,7 @@ import json
 import re
 import unittest
 
-from consumer_support import AWKWARD, KINDS, ROOT, RUNS, bench, require_module, saved
+from consumer_support import AWKWARD, KINDS, ROOT, RUNS, STORED, bench, require_module, saved
 
 require_module("jsonschema")
 from jsonschema import Draft202012Validator  # noqa: E402
@@ -30,7 +30,7 @@ class Schema(unittest.TestCase):
         for kind in KINDS:
             with self.subTest(kind):
                 VALIDATOR.validate(saved(kind))
-        VALIDATOR.validate(json.loads(bench("report", RUNS, "--format", "json")))
+        VALIDATOR.validate(json.loads(bench("report", RUNS, STORED, "--format", "json")))
 
     def test_refuses_a_wrong_row_with_a_time(self):
         run = saved("run")
