@@ -151,7 +151,9 @@ void advise(Question question, const std::vector<Run>& saved_sweeps, Run& run) {
   advice.best_precision = best_precision(advice, run.margin);
   if (!has_gpu_point(advice)) {
     advice.gpu_targets = gpu_targets(advice, question.absent_gpu_price);
-    advice.gpu_command = gpu_command(question);
+    const std::size_t number = run.all_advice().size() + 1;
+    advice.gpu_command =
+        gpu_command(question, number > 1 ? fmt::format("gpu-run-{}", number) : "gpu-run");
   }
   put_in_words(advice, run.margin);
   advice.sentences.insert(advice.sentences.end(), origins.begin(), origins.end());

@@ -93,7 +93,7 @@ std::vector<GpuTarget> gpu_targets(const Advice& advice, std::optional<double> g
   return targets;
 }
 
-std::string gpu_command(const Question& question) {
+std::string gpu_command(const Question& question, const std::string& folder) {
   const auto [option, text] = selecting_option(question.the_case);
   std::vector<std::string> words{"bench", "advise", option, text};
   const auto add_list = [&](const char* name, const std::set<Index>& sizes) {
@@ -109,7 +109,7 @@ std::string gpu_command(const Question& question) {
     add_list("--envs", {question.environments});
     add_list("--epochs", {question.epochs});
   }
-  words.insert(words.end(), {"--out", gpu_run_folder});
+  words.insert(words.end(), {"--out", folder});
   return shell_line(words);
 }
 

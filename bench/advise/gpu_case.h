@@ -14,9 +14,7 @@ BestPrecision best_precision(const Advice& advice, double margin);
 // One for each batch, against the CPU at its best precision. `gpu_price` is that of an hour.
 std::vector<GpuTarget> gpu_targets(const Advice& advice, std::optional<double> gpu_price);
 
-// Where the command saves its run.
-inline constexpr const char* gpu_run_folder = "gpu-run";
-// What times the same sizes on another machine.
-std::string gpu_command(const Question& question);
+// What times the same sizes on another machine. Its last word is `folder`, where it saves them.
+std::string gpu_command(const Question& question, const std::string& folder);
 
 }  // namespace trainbench

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "bench/advise/gpu_case.h"
 #include "bench/advise/points.h"
 #include "reports/statistics/comparison.h"
+#include "reports/statistics/sweep.h"
 #include "reports/words.h"
 
 namespace trainbench {
@@ -43,7 +43,7 @@ std::string crossover_headline(const Crossover& crossover) {
 Answer target_answer(const Advice& advice) {
   const std::string settle = fmt::format(
       "To settle it, run the command below on a rented GPU, and then this one with --with {}.",
-      gpu_run_folder);
+      advice.gpu_command.substr(advice.gpu_command.rfind(' ') + 1));
   Answer answer{"What a GPU must reach", "Not known", "No GPU was measured. " + settle,
                 advice.gpu_command};
   if (!advice.recommended) return answer;
@@ -52,7 +52,7 @@ Answer target_answer(const Advice& advice) {
   const std::string time = fmt::format("{} a {}", duration_text(target.seconds), advice.unit);
   const std::string rate = flop_rate_text(target.flops_per_second);
   const std::string cpu = fmt::format("{} in {}", target.backend, target.math);
-  answer.headline = fmt::format("Under {}: {}", time, rate);
+  answer.headline = fmt::format("Under {}, at {}", time, rate);
   answer.detail =
       target.price_ratio
           ? fmt::format(

@@ -59,7 +59,7 @@ def advise(
     keys: Mapping[str, object] | None = None,
     **options: Option,
 ) -> Run:
-    """Says which batch, threads and back end to use, and whether a GPU pays, as `bench advise` does.
+    """Says which batch, threads and back end to use, and if a GPU pays, as `bench advise` does.
 
     The run's `advice` has one answer for each case: `advise(model=build, samples=1e6,
     prices={"cpu": 0.1, "gpu": 2.5})`.

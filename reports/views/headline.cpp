@@ -11,6 +11,10 @@
 namespace trainbench {
 namespace {
 
+std::string all_of_text(std::int64_t count, const std::string& noun) {
+  return count == 2 ? "both " + noun + 's' : "all " + counted(count, noun);
+}
+
 std::optional<Headline> failure_headline(const Run& run) {
   std::vector<const Result*> bad;
   for (const Result& row : run.results) {
@@ -88,9 +92,10 @@ std::optional<Headline> winner_headline(const Run& run) {
       wins, {}, [](const auto& it) { return std::pair(it.second.all, it.second.clear); });
   if (won.clear == 0) return Headline{"No back end is clearly ahead of the others"};
   const std::string noun = has_several_parallelisms(run.results) ? "comparison" : "case";
-  return Headline{fmt::format(
-      "{} is fastest{} in {} {}", backend, won.clear < won.all ? " or tied" : "",
-      won.all == contests ? "all" : fmt::format("{} of", won.all), counted(contests, noun))};
+  return Headline{
+      fmt::format("{} is fastest{} in {}", backend, won.clear < won.all ? " or tied" : "",
+                  won.all == contests ? all_of_text(contests, noun)
+                                      : fmt::format("{} of {}", won.all, counted(contests, noun)))};
 }
 
 }  // namespace

@@ -108,6 +108,7 @@ class CompletionTest(unittest.TestCase):
         self.expect(
             ("bench --backend al", "all"),
             ("bench --backend onednn,eigen-g", "onednn,eigen-generic"),
+            ("bench --name old=fu", "old=fused"),
             ("bench --backend=onednn,fu", "--backend=onednn,fused"),
             ("bench --backend onednn@oth", "onednn@other-build/"),
             ("bench compare onednn fu", "fused"),

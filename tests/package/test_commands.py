@@ -131,6 +131,11 @@ class SavedRuns(InFolder):
     def test_every_kind_opens_and_shows_its_table(self):
         runs = trainbench.load_all(STORED)
         self.assertEqual({run.kind for run in runs}, {"run", "compare", "train", "advise"})
+        sweep, advised = trainbench.load_all(STORED.with_name("schema-1-sweeps"))
+        self.assertEqual(list(sweep.to_pandas()["m"]), [8] * 4 + [16] * 4)
+        self.assertEqual([row.joules for row in sweep.results], list(sweep.to_pandas()["joules"]))
+        self.assertEqual({gain.base_threads for gain in sweep.thread_scaling}, {1})
+        self.assertEqual([advice["unit"] for advice in advised.advice], ["step", "product"])
         for run in runs:
             self.assertEqual(
                 repr(run), driver.call(["report", str(STORED / run.kind)]).stdout.strip("\n")

@@ -97,6 +97,11 @@ class ModelFile(InFolder):
             text = ModelOption(model, {"batch": 2}).text
             self.assertTrue(text.endswith(f"{ending},batch=2"), text)
 
+    def test_a_range_is_a_sweep(self):
+        text = ModelOption("net.py", {"batch": range(8, 33, 8), "depth": "1..4"}).text
+        self.assertEqual(text, "net.py,batch=8..32+8,depth=1..4")
+        self.assertRaisesRegex(ValueError, "empty", ModelOption, "net.py", {"batch": range(0)})
+
     def test_what_is_no_model_is_refused_and_leaves_nothing(self):
         for model in (Module(), (Module(),), (1, 2), 7):
             self.assertRaisesRegex(TypeError, "expected a function", ModelOption, model, {})

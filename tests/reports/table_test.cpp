@@ -76,8 +76,8 @@ skipped: none: why
   EXPECT_THAT(rendered("markdown", runs),
               HasSubstr("| `fast` | fastest | 1.00 ms | 1.00 | 2.00x (2.00 to 2.00) |"));
   EXPECT_THAT(rendered("html", runs),
-              HasSubstr("<td class='words' data-state='fastest'>fastest</td>"
-                        "<td class='number' data-order='0.001'>1.00 ms</td>"));
+              HasSubstr("<td class='words' data-label='Status' data-state='fastest'>fastest</td>"
+                        "<td class='number' data-label='Time' data-order='0.001'>1.00 ms</td>"));
 }
 
 }  // namespace
