@@ -80,24 +80,26 @@ Estimate rate_gain(const SweepPoint& baseline, const SweepPoint& candidate) {
   return {growth * speedup.value, growth * speedup.low, growth * speedup.high};
 }
 
-Answer batch_answer(const Advice& advice, const Points& points) {
+Answer batch_answer(const Advice& advice, const Points& points, double margin) {
   const std::vector<std::int64_t> batches = batches_of(points);
   if (batches.size() < 2) return {};
   const SweepPoint& best = *advice.recommended;
   std::string detail = fmt::format("Batch {} makes {} on {}", best.batch,
                                    sample_rate_text(best, advice), point_name(best));
+  std::string headline = fmt::format("Batch {}", best.batch);
   const bool is_own_other =
       advice.batch != best.batch && std::ranges::count(batches, advice.batch) > 0;
   if (const std::int64_t other = is_own_other ? advice.batch : batches[0]; other != best.batch) {
-    detail += fmt::format(", {} the rate at batch {}",
-                          speedup_text(rate_gain(*ranking(points, 0, other)[0], best)), other);
+    const Estimate gain = rate_gain(*ranking(points, 0, other)[0], best);
+    detail += fmt::format(", {} the rate at batch {}", speedup_text(gain), other);
+    if (other < best.batch && judge(gain, margin) != Verdict::faster)
+      headline += ", by no clear lead";
   }
   detail += best.batch == batches.back()
                 ? ". It is the largest that was timed; --batches tries more."
                 : fmt::format(". No larger one, up to {}, was {} faster.", batches.back(),
                               share_text(worthwhile_gain));
-  return {"Which batch", fmt::format("Batch {}", best.batch),
-          detail + " What the batch does to learning is not measured."};
+  return {"Which batch", headline, detail + " What the batch does to learning is not measured."};
 }
 
 std::string memory_sentence(const MemoryFit& fit) {
@@ -186,7 +188,7 @@ void put_in_words(Advice& advice, double margin) {
   const Points points = points_as_asked(advice);
   std::vector<Answer> answers = gpu_answers(advice, margin);
   if (advice.recommended) {
-    answers.insert(answers.begin(), batch_answer(advice, points));
+    answers.insert(answers.begin(), batch_answer(advice, points, margin));
     answers.insert(answers.end(), {memory_answer(advice, points), samples_answer(advice, points)});
   }
   std::vector<std::string> sentences = own_batch_sentences(advice, points, margin);
