@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - cmake>=3.22
+  - cmake
   - ninja
   - onednn=3.*=omp*
   - eigen=5

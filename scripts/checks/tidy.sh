@@ -8,15 +8,32 @@ tidy_command=("$linters/bin/clang-tidy" --config-file=.clang-tidy --quiet -p "$t
 
 jq() { "$linters/bin/jq" "$@"; }
 
+# The target of a cross compiler, and its headers but for its own intrinsics, which clang has too.
+other_platform_flags() {
+  local folder
+  printf '%s\n' "--target=$("$1" -dumpmachine)" -nostdlibinc -Qunused-arguments
+  "$1" -E -v -x c++ /dev/null 2>&1 | sed -n '/^#include <...>/,/^End/s/^ //p' | while read -r folder; do
+    if [[ $folder == */c++* || $folder == */libcxx* ]]; then
+      echo "-isystem$folder"
+    elif [[ ! -e $folder/xmmintrin.h && $folder != *"(framework"* ]]; then
+      echo "-idirafter$folder"
+    fi
+  done
+}
+
 # The build's commands, as clang needs them.
 write_tidy_commands() {
   local compiler sysroot flags=(-Wno-unknown-warning-option -Wno-error)
   # clang must read the standard library of the compiler that builds the project.
   compiler=$(jq -r '.[0].command | split(" ")[0]' "$build_dir/compile_commands.json")
-  flags+=("--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")")
   flags+=("-resource-dir=$("$linters/bin/clang" -print-resource-dir)")
-  sysroot=$("$compiler" -print-sysroot)
-  [[ -z $sysroot ]] || flags+=("--sysroot=$sysroot")
+  if [[ $preset == windows-mingw || $preset == macos-compile ]]; then
+    mapfile -t -O "${#flags[@]}" flags < <(other_platform_flags "$compiler")
+  else
+    flags+=("--gcc-install-dir=$(dirname "$("$compiler" -print-libgcc-file-name)")")
+    sysroot=$("$compiler" -print-sysroot)
+    [[ -z $sysroot ]] || flags+=("--sysroot=$sysroot")
+  fi
   # conda's compiler searches its environment unasked, so CMake leaves that folder out.
   [[ $preset != conda ]] || flags+=("-isystem$BENCH_CONDA_PREFIX/include")
   # A source that is built for several instruction sets is read once.

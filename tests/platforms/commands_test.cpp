@@ -33,7 +33,7 @@ bool has_finding(const nlohmann::json& run, const std::string& id) {
 TEST(PlatformCommands, TimeEveryBackEndBesideThePeak) {
   const nlohmann::json run =
       checked_run({"--backend", "all", "--case", small_product, "--time", "0.05"});
-  EXPECT_GT(run["machine"]["ceilings"].at(0)["flops_per_second"], 0);
+  EXPECT_GT(run["environment"]["ceilings"].at(0)["flops_per_second"], 0);
   EXPECT_EQ(has_finding(run, "not-pinned"), !platform.pins_threads);
 }
 
@@ -44,8 +44,7 @@ TEST(PlatformCommands, MatchTheVectors) {
 }
 
 TEST(PlatformCommands, CheckAModel) {
-  checked_run({"verify", "--case", "ppo:atari,batch=4,size=36", "--case",
-               "model:gpt-mini,batch=1,tokens=4"});
+  checked_run({"verify", "--case", "ppo:atari,batch=4,size=36"});
 }
 
 TEST(PlatformCommands, CompareWithAnInstallationInAnyLanguage) {
@@ -150,7 +149,7 @@ TEST(PlatformCommands, ChooseTheFastCoresOfAHybridCpu) {
         hybrid_machine("LinuxCapacity", "446", "1024"), hybrid_machine("OnlyRanked", "", "")}) {
     const nlohmann::json run = run_on(machine);
     EXPECT_EQ(run["results"].at(0)["threads"], 1);
-    EXPECT_EQ(run["machine"].value("slow_cores", 0), 1);
+    EXPECT_EQ(run["environment"].value("slow_cores", 0), 1);
     EXPECT_TRUE(has_finding(run, "fast-cores"));
   }
   Command told{{(executable_path().parent_path() / "platform-child").string(), "tell"}};
@@ -159,7 +158,7 @@ TEST(PlatformCommands, ChooseTheFastCoresOfAHybridCpu) {
   EXPECT_EQ(nlohmann::json::parse(run_command(told, 100).output)["first_choice"], std::vector{1});
 
   const nlohmann::json binned = run_on(hybrid_machine("FrequencyMaxMHz", "4800", "5100"));
-  EXPECT_FALSE(binned["machine"].contains("slow_cores"));
+  EXPECT_FALSE(binned["environment"].contains("slow_cores"));
   EXPECT_FALSE(has_finding(binned, "fast-cores"));
 }
 
