@@ -110,7 +110,8 @@ fetch_windows_torch() { unpack_wheels "$1" --platform win_amd64 --python-version
 fetch_macos_tools() {
   unpack_wheels "$1" ziglang
   chmod +x "$1/ziglang/zig"
-  printf '#!/bin/sh\nexec "%s" c++ -target aarch64-macos "$@"\n' "$1/ziglang/zig" >"$1/c++"
+  # With -c, CMake's trial programs do not make Zig build a standard library.
+  printf '#!/bin/sh\nexec "%s" c++ -target aarch64-macos -c "$@"\n' "$1/ziglang/zig" >"$1/c++"
   chmod +x "$1/c++"
   foreign_packages osx-arm64 "$1/conda" llvm-openmp
   unpack_source libuv1
