@@ -5,6 +5,7 @@
 #include "bench/backends/backend_spec.h"
 #include "bench/backends/python_place.h"
 #include "system/host.h"
+#include "system/platform.h"
 #include "workloads/input_error.h"
 #include "workloads/text.h"
 
@@ -107,7 +108,9 @@ SelectedBackend probe_backend(const std::string& name) {
 std::string why_not_spread(const SelectedBackend& backend) {
   if (backend.entry.is_python()) return "a framework runs on one rank only";
   if (backend.entry.members.contains("mpiexec")) return "";
-  return "built without MPI; install Open MPI, MPICH or MS-MPI with its headers, and build again";
+  return std::string("built without MPI; install ") +
+         (platform.name == "windows" ? "MS-MPI" : "Open MPI or MPICH") +
+         " with its headers, and build again";
 }
 
 Mpi mpi_of(const SelectedBackend& backend) {

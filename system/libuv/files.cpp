@@ -6,11 +6,28 @@
 #include <array>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 #include "system/descriptor.h"
 #include "system/libuv/error.h"
+#include "system/platform.h"
 
 namespace trainbench {
+
+namespace {
+
+// On Windows that is refused for the moment in which a virus scanner reads either file.
+std::error_code replace_file(const std::filesystem::path& draft,
+                             const std::filesystem::path& path) {
+  std::error_code cause;
+  for (int attempts = platform.name == "windows" ? 20 : 1;;) {
+    rename(draft, path, cause);
+    if (cause != std::errc::permission_denied || --attempts == 0) return cause;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+}  // namespace
 
 Descriptor::Descriptor(const std::filesystem::path& path, int libuv_flags) {
   uv_fs_t request;
@@ -38,7 +55,7 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
   file << text;
   file.close();
   std::error_code cause(file ? 0 : errno, std::generic_category());
-  if (file && !in_place) std::filesystem::rename(draft, path, cause);
+  if (file && !in_place) cause = replace_file(draft, path);
   if (file && !cause) return;
   if (!in_place) std::remove(draft.c_str());
   throw std::system_error(cause, "cannot write " + path.string());

@@ -121,7 +121,9 @@ void Process::terminate() const { kill(id_, SIGTERM); }
 std::optional<Ending> Process::ending() const {
   siginfo_t info{};
   waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
-  if (info.si_pid == 0) return std::nullopt;
+  // macOS also reports a stop, unasked.
+  if (info.si_pid == 0 || info.si_code == CLD_STOPPED || info.si_code == CLD_CONTINUED)
+    return std::nullopt;
   return info.si_code == CLD_EXITED ? Ending{.exit_code = info.si_status}
                                     : Ending{.signal = info.si_status};
 }

@@ -9,8 +9,10 @@ namespace trainbench {
 namespace {
 
 std::atomic<int> pending_signal = 0;
+std::atomic<int> deferrals = 0;
 
 BOOL WINAPI defer_event(DWORD event) {
+  if (deferrals == 0) return FALSE;
   const bool is_key = event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
   int none = 0;
   pending_signal.compare_exchange_strong(none, is_key ? SIGINT : SIGTERM);
@@ -21,9 +23,13 @@ BOOL WINAPI defer_event(DWORD event) {
 
 }  // namespace
 
-DeferredInterrupts::DeferredInterrupts() { SetConsoleCtrlHandler(defer_event, TRUE); }
+// The handler stays, since removing it would wait for one that is running.
+DeferredInterrupts::DeferredInterrupts() {
+  [[maybe_unused]] static const BOOL is_installed = SetConsoleCtrlHandler(defer_event, TRUE);
+  ++deferrals;
+}
 
-DeferredInterrupts::~DeferredInterrupts() { SetConsoleCtrlHandler(defer_event, FALSE); }
+DeferredInterrupts::~DeferredInterrupts() { --deferrals; }
 
 void throw_if_interrupted() {
   if (pending_signal != 0) throw Interrupted(pending_signal);

@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 9> ladder{"sse",    "sse2", "sse3", "ssse
                                                  "sse4_2", "avx",  "avx2", "avx512f"};
 
 int rung(std::string_view feature) {
-  const auto* found = std::ranges::find(ladder, feature);
+  const auto found = std::ranges::find(ladder, feature);
   return found == ladder.end() ? -1 : static_cast<int>(found - ladder.begin());
 }
 

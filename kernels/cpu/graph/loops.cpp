@@ -29,14 +29,18 @@ void scale_values(const float* x, float factor, Index count, float* y) {
 float scaled_softmax(const float* x, float factor, Index count, float* y) {
   return vectorised([=] {
     float largest = x[0];
+#ifndef _MSC_VER  // which has no such reduction
 #pragma omp simd reduction(max : largest)
+#endif
     for (Index i = 0; i < count; ++i) largest = x[i] > largest ? x[i] : largest;
     constexpr Index block = 2048;  // short enough for a float sum
     double total = 0;
     for (Index begin = 0; begin < count; begin += block) {
       const Index end = std::min(begin + block, count);
       float sum = 0;
+#ifndef _MSC_VER  // which would assume that nothing is NaN
 #pragma omp simd reduction(+ : sum)
+#endif
       for (Index i = begin; i < end; ++i) {
         const float below = x[i] - largest;
         y[i] = exp_of_negative(below);
