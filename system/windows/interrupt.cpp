@@ -26,6 +26,7 @@ BOOL WINAPI defer_event(DWORD event) {
 // The handler stays, since removing it would wait for one that is running.
 DeferredInterrupts::DeferredInterrupts() {
   [[maybe_unused]] static const BOOL is_installed = SetConsoleCtrlHandler(defer_event, TRUE);
+  SetConsoleCtrlHandler(nullptr, FALSE);  // Ctrl-C counts also if our parent has turned it off
   ++deferrals;
 }
 

@@ -90,14 +90,17 @@ void GraphOperations::add(const Node& node, const Gradient<graph::LayerNorm>& no
 void GraphOperations::add_norm_gradient(const Node& node, const dnnl::primitive_desc& descriptor,
                                         const Layout& data) {
   const Kept& kept = kept_.at(node.layer);
+  const Node& layer = step().nodes[node.layer];
+  // Version 2 asks for the bias. Early releases of 3 do for a layer norm, and refuse a batch
+  // norm's.
+  const bool takes_bias = DNNL_VERSION_MAJOR < 3 || layer.as<graph::LayerNorm>() != nullptr;
   const Storage* dy = values_.input(node.inputs[0], data);
   const Storage* x = values_.input(node.inputs[1], data);
   values_.add("norm", descriptor,
               {{DNNL_ARG_DIFF_DST, dy},
                {DNNL_ARG_SRC, x},
                {DNNL_ARG_SCALE, row_major(node.inputs[2])},
-               // Only version 2 asks for the bias.
-               {DNNL_ARG_SHIFT, row_major(step().nodes[node.layer].inputs[2])},
+               {DNNL_ARG_SHIFT, takes_bias ? row_major(layer.inputs[2]) : nullptr},
                {DNNL_ARG_MEAN, kept.mean},
                {DNNL_ARG_VARIANCE, kept.variance},
                {DNNL_ARG_WORKSPACE, kept.workspace},
