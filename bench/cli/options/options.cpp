@@ -43,6 +43,7 @@ Options::Options(const std::string& command, const std::string& about, Invocatio
   invocation.command_line = command + (arguments.empty() ? "" : ' ' + shell_line(arguments));
   state_->invocation = &invocation;
   state_->app.name(command)->description(about)->allow_extras();
+  state_->app.allow_windows_style_options(false);  // /data is a path
   state_->app.set_version_flag("--version",
                                fmt::format("trainbench {} (result schema {}, worker protocol {})",
                                            version(), schema_version, protocol::version),
