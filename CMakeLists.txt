@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(trainbench VERSION 0.1.0 LANGUAGES CXX
+project(trainbench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Benchmarks of neural-network training on CPUs and GPUs")
 
 set(BENCH_CUSTOM_FLAGS "" CACHE STRING "Compiler flags of eigen-custom, such as -march=native")

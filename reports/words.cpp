@@ -13,7 +13,8 @@ namespace trainbench {
 
 std::string figure(double value) {
   // Just above the value, so that 9.996 counts as the 10.0 that it will be printed as.
-  const double magnitude = value == 0 ? 0 : std::floor(std::log10(std::abs(value) * 1.0005));
+  const double magnitude =
+      std::isnormal(value) ? std::floor(std::log10(std::abs(value) * 1.0005)) : 0;
   return fmt::format("{:.{}f}", value, static_cast<int>(std::clamp(2 - magnitude, 0.0, 6.0)));
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the figures of docs/performance.md, and prints them as rows of its table.
+"""Measures the CPU back ends on each kind of work, and prints the figures as a Markdown table.
 
 Run scripts/test first. Every figure comes from the paired rounds of one `bench run`. Each row
 has a named case, and the range over other shapes of its kind.

@@ -1,7 +1,7 @@
 #pragma once
 
 // How short a round may be, and when it needs an untimed run first, if its time is to stay within
-// about a percent of a long round's. docs/method.md has the measurements.
+// about a percent of a long round's.
 
 #include <algorithm>
 

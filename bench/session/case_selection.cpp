@@ -70,9 +70,12 @@ std::optional<Finding> CaseFilter::apply(std::vector<SelectedCase>& cases) const
                      : max_gflop   ? "--filter and --max-gflop keep"
                                    : "--filter keeps";
   if (cases.empty()) throw InputError(fmt::format("{} none of {}", keep, cases_before));
-  return Finding{"cases-filtered", Severity::note,
-                 fmt::format("{} {} of {}, with {}% of their FLOPs", keep, cases.size(),
-                             cases_before, figure(100 * counted_flops(cases) / flops_before))};
+  std::string message = fmt::format("{} {} of {}", keep, cases.size(), cases_before);
+  if (flops_before > 0) {
+    message +=
+        fmt::format(", with {}% of their FLOPs", figure(100 * counted_flops(cases) / flops_before));
+  }
+  return Finding{"cases-filtered", Severity::note, message};
 }
 
 void CaseSelection::add(SelectedCase selected) {

@@ -1,4 +1,4 @@
-"""The cases and back ends behind each row of docs/performance.md, for scripts/performance.py."""
+"""The cases and back ends behind each row that scripts/performance.py prints."""
 
 import subprocess
 from collections.abc import Callable, Sequence

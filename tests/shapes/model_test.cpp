@@ -65,6 +65,7 @@ TEST(ShapesOption, TheListOfAnImportReadsBackTheSame) {
 TEST(ShapesOption, FiltersCutByNameSpellingAndSize) {
   const std::string file = sample_path("layers.csv");
   EXPECT_EQ(listed({"--filter", "HEAD", "--shapes", file})["cases"].size(), 1U);
+  EXPECT_EQ(listed({"--suite", "allreduce", "--filter", "9155"})["cases"].size(), 1U);  // no FLOPs
   EXPECT_EQ(listed({"--shapes", file, "--filter", "k=48", "--filter", "head"})["cases"].size(), 2U);
   EXPECT_EQ(listed({"--shapes", sample_path("deepbench-gemm.csv"), "--max-gflop", "1"})["cases"],
             listed({"--suite", "deepbench-small"})["cases"]);

@@ -64,13 +64,16 @@ TEST_P(StoredRun, IsExportedByteForByteAsTheReleaseDid) {
   EXPECT_FALSE(std::getline(now, line)) << line;
 }
 
-INSTANTIATE_TEST_SUITE_P(, StoredRun, testing::Values("run", "compare", "train", "advise"),
+INSTANTIATE_TEST_SUITE_P(, StoredRun,
+                         testing::Values("run", "partial", "compare", "train", "advise"),
                          [](const auto& info) { return info.param; });
 
-// They have sweeps, thread scaling, short names, energy from made-up counters, and several advices.
+// They have sweeps, thread scaling, short names, energy from made-up counters, several advices, and
+// whole models with their layers.
 TEST(Stored, RunsWithLaterMembersOpenWhole) {
-  for (const char* name : {"sweep", "advise"}) {
-    const std::filesystem::path folder = source_folder() / "tests/stored/schema-1-sweeps" / name;
+  for (const char* name :
+       {"schema-1-sweeps/sweep", "schema-1-sweeps/advise", "schema-1-models/run"}) {
+    const std::filesystem::path folder = source_folder() / "tests/stored" / name;
     expect_kept(nlohmann::json::parse(read_text(folder / "run.json")),
                 run_bench({"report", folder.string(), "--format", "json"}).json());
     for (const std::string& format : format_names()) {
@@ -98,9 +101,13 @@ TEST(Stored, CheckpointStillBalancesTheBall) {
 }
 
 TEST(Stored, FactsOpenWhole) {
-  const BenchResult diagnosed =
-      run_bench({"doctor", "--facts", stored("facts.json"), "--format", "json"});
-  expect_kept(nlohmann::json::parse(read_text(stored("facts.json"))), diagnosed.json()["facts"]);
+  for (const char* name :
+       {"schema-1/facts.json", "schema-1-facts/python.json", "schema-1-facts/windows.json"}) {
+    const std::filesystem::path file = source_folder() / "tests/stored" / name;
+    expect_kept(
+        nlohmann::json::parse(read_text(file)),
+        run_bench({"doctor", "--facts", file.string(), "--format", "json"}).json()["facts"]);
+  }
 }
 
 }  // namespace

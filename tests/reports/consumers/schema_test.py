@@ -13,6 +13,11 @@ from jsonschema import Draft202012Validator  # noqa: E402
 
 SCHEMA_TEXT = (ROOT / "docs/run.schema.json").read_text()
 MANUAL = (ROOT / "docs/results.md").read_text()
+MEMBERS = [
+    member
+    for record in json.loads(SCHEMA_TEXT)["$defs"].values()
+    for member in record.get("properties", {}).items()
+]
 
 
 def closed(node):
@@ -37,11 +42,13 @@ class Schema(unittest.TestCase):
         run["results"][0]["status"] = "wrong"
         self.assertFalse(VALIDATOR.is_valid(run))
 
-    def test_the_manual_names_every_field_and_column(self):
-        names = set(bench("report", RUNS / "run", "--format", "csv").splitlines()[0].split(","))
-        for record in json.loads(SCHEMA_TEXT)["$defs"].values():
-            names |= set(record.get("properties", ()))
-        self.assertEqual(names - set(re.findall(r"`(\w+)`", MANUAL)), set())
+    def test_explains_every_member(self):
+        self.assertEqual([name for name, member in MEMBERS if not member.get("description")], [])
+
+    def test_every_column_is_a_member_or_in_the_manual(self):
+        columns = set(bench("report", RUNS / "run", "--format", "csv").splitlines()[0].split(","))
+        explained = {name for name, _ in MEMBERS} | set(re.findall(r"`(\w+)`", MANUAL))
+        self.assertEqual(columns - explained, set())
 
     def test_csv_of_all_runs_reads_back_as_their_rows(self):
         rows = list(csv.DictReader(io.StringIO(bench("report", RUNS, "--format", "csv"))))
