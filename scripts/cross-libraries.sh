@@ -104,7 +104,11 @@ fetch_windows_libraries() {
     -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 }
 
-fetch_windows_torch() { unpack_wheels "$1" --platform win_amd64 --python-version 3.12 torch numpy; }
+# pip would choose the dependencies for Linux, whatever the platform.
+fetch_windows_torch() {
+  unpack_wheels "$1" --platform win_amd64 --python-version 3.12 --no-deps torch numpy filelock fsspec \
+    jinja2 markupsafe 'mpmath<1.4' networkx setuptools sympy typing-extensions
+}
 
 # Nothing is linked, so headers are enough, and those of Linux on Arm serve but for two libraries.
 fetch_macos_tools() {

@@ -16,6 +16,8 @@ trainbench_add_library(trainbench_test_support GLOB support/*.cpp
   LINK trainbench_system trainbench_workloads GTest::gmock ${property_tests})
 set(unoptimised $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-O0>)
 target_compile_options(trainbench_test_support PRIVATE ${unoptimised})
+# After Apple's math.h, a newer libc++ takes float.h as read, and GoogleTest misses FLT_MAX.
+target_compile_options(trainbench_test_support PUBLIC "$<$<PLATFORM_ID:Darwin>:SHELL:-include float.h>")
 # Only this file differs between checkouts, so the compiler cache serves all the others.
 file(CONFIGURE OUTPUT folders.cpp CONTENT [[
 const char* trainbench_source_folder = "@PROJECT_SOURCE_DIR@";

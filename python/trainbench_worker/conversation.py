@@ -104,7 +104,7 @@ class Conversation:
 def serve(folder: Path) -> int:
     conversation = Conversation()
     inward, outward = (pipe_address(folder / name) for name in ("requests", "replies"))
-    with open(inward, "rb") as requests, open(outward, "w", newline="\n") as replies:
+    with inward.open("rb") as requests, outward.open("w", newline="\n") as replies:
         for line in requests:
             print(protocol.reply_line(conversation.answer(line)), file=replies, flush=True)
     return 0

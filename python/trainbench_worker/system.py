@@ -14,8 +14,8 @@ if sys.platform == "win32":
     kernel32 = ctypes.WinDLL("kernel32")
     THIS_PROCESS, THIS_THREAD = ctypes.c_void_p(-1), ctypes.c_void_p(-2)
 
-    def pipe_address(pipe: Path) -> str:
-        return pipe.read_text("ascii")
+    def pipe_address(pipe: Path) -> Path:
+        return Path(pipe.read_text("ascii"))
 
     def cpus_of_this_thread() -> set[int]:
         affinity = (ctypes.c_uint64 * 2)()  # a GROUP_AFFINITY
@@ -36,8 +36,8 @@ if sys.platform == "win32":
 
 elif sys.platform == "darwin":
 
-    def pipe_address(pipe: Path) -> str:
-        return str(pipe)
+    def pipe_address(pipe: Path) -> Path:
+        return pipe
 
     def cpus_of_this_thread() -> set[int]:
         return set()
@@ -45,12 +45,14 @@ elif sys.platform == "darwin":
     def loaded_files() -> list[str]:
         loader = ctypes.CDLL(None)
         loader._dyld_get_image_name.restype = ctypes.c_char_p
-        return [os.fsdecode(loader._dyld_get_image_name(i)) for i in range(loader._dyld_image_count())]
+        return [
+            os.fsdecode(loader._dyld_get_image_name(i)) for i in range(loader._dyld_image_count())
+        ]
 
 else:
 
-    def pipe_address(pipe: Path) -> str:
-        return str(pipe)
+    def pipe_address(pipe: Path) -> Path:
+        return pipe
 
     def cpus_of_this_thread() -> set[int]:
         return os.sched_getaffinity(0)

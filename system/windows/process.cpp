@@ -208,7 +208,7 @@ std::optional<Ending> Process::ending() const {
   GetExitCodeProcess(native_->process.get(), &code);
   constexpr DWORD dll_not_found = 0xc0000135;
   constexpr DWORD entry_point_not_found = 0xc0000139;
-  constexpr DWORD first_exception = 0xc0000000;
+  constexpr DWORD first_exception = 0x80000000;
   if (code == dll_not_found || code == entry_point_not_found) return Ending{never_started};
   return code >= first_exception ? Ending{.signal = static_cast<int>(code)}
                                  : Ending{.exit_code = static_cast<int>(code)};
