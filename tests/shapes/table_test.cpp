@@ -140,6 +140,8 @@ TEST(ShapeCsv, RefusesWithTheLineAndTheCause) {
       {"m,n,k\n1.5,2,3", "m=1.5: expected a whole number"},
       {"m,n,k\n1,024,2,3", "input:2: the row has 4 cells, and the header 3"},
       {"m;n;k\n7.000;2;3", "'7.000' may mean 7 or 7000"},
+      {"m,n,k\n#DIV/0!,2,3\n4,5,6", "m=#div/0!: expected a whole number"},
+      {"m,n,k\n#N/A,2,3\n4,5,6", "m=#n/a: expected a whole number"},
       {"m;n;k\n1,tb=1;2;3", "not one value"},
       {"m,n,k\n\"1,2,3\n4,5,6", "input:2: a quote is opened"},
       {"m,n,k,K\n1,2,3,4", "two columns mean 'k'"},

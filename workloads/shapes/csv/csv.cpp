@@ -81,9 +81,16 @@ std::optional<TableStart> find_header(std::string_view text, CsvHeader header) {
   return std::nullopt;
 }
 
+// What a formula that failed leaves in its cell: #DIV/0!, #NAME?, #N/A, or those of another
+// language.
+bool is_spreadsheet_error(const std::string& cell) {
+  return cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == std::string::npos &&
+         (cell.ends_with('!') || cell.ends_with('?') || cell.starts_with("#N/") || cell == "#NV");
+}
+
 // "#1" under a column of names is a label.
 bool is_comment_row(const std::string& first_cell, const std::string& first_key) {
-  if (!first_cell.starts_with('#')) return false;
+  if (!first_cell.starts_with('#') || is_spreadsheet_error(first_cell)) return false;
   return describes_case(first_key) || first_cell.find_first_of("0123456789") != 1;
 }
 
