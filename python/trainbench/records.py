@@ -1,4 +1,4 @@
-"""The records of a run's JSON, typed. docs/results.md explains each member."""
+"""The records of a run's JSON, typed. docs/run.schema.json explains each member."""
 
 from __future__ import annotations
 
