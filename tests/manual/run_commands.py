@@ -107,7 +107,7 @@ def why_not_run(bench: Bench, line: Line) -> str:
         return "a library of models"
     if any(backend["unavailable"] for backend in listed if backend["name"] in names):
         return "a back end that is not built"
-    counts = re.findall(r"\d+", " ".join(line.values("--threads", "--ranks")))
+    counts = re.findall(r"\d+", " ".join(line.values("--ranks")))
     if max(map(int, counts), default=1) > len(os.sched_getaffinity(0)):
         return "more cores"
     return ""
@@ -118,14 +118,15 @@ def with_batch(case: str, batch: int) -> str:
 
 
 def shrink(bench: Bench, line: Line) -> None:
-    """One cheap back end unless some are named, the cheapest case, and next to no time."""
+    """One cheap back end unless some are named, the cheapest case, one thread, and next to no time."""
     is_timed = line.name in ("run", "compare", "advise", "self-check")
     if not (is_timed or line.name == "train") or {"--help", "--resume", "--play"} & {*line.words}:
         return
     if line.name != "compare" and not line.backends():
         line.put("--backend", "fused")
-    if not line.values("--threads", "--ranks"):
-        line.put("--threads", 1)
+    line.put("--threads", 1)
+    for counts in line.values("--ranks"):
+        line.put("--ranks", counts.split(",")[-1])
     if line.name == "train":
         line.put("--steps", 12000)
         line.put("--seeds", 1)
