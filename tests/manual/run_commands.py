@@ -118,7 +118,7 @@ def with_batch(case: str, batch: int) -> str:
 
 
 def shrink(bench: Bench, line: Line) -> None:
-    """One cheap back end unless some are named, the cheapest case, one thread, and next to no time."""
+    """One cheap back end unless some are named, the cheapest case, one thread, little time."""
     is_timed = line.name in ("run", "compare", "advise", "self-check")
     if not (is_timed or line.name == "train") or {"--help", "--resume", "--play"} & {*line.words}:
         return
