@@ -40,7 +40,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: scripts/test
+      - run: scripts/test platforms
       - run: scripts/bench --backend all --suite quick --out results
       - if: runner.os == 'macOS'
         run: scripts/bench verify --backend blas --suite quick
