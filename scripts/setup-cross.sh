@@ -31,9 +31,9 @@ install_cross_dependencies() {
       made_once windows-mingw fetch_windows_libraries
       emulator=wine program_suffix=.exe
       export BENCH_TEST_REGISTRY=1
-      # Wine reads file names by the locale.
+      # Wine reads file names by the locale. Its own C runtime lacks NumPy's complex functions.
       export WINEPREFIX=$build_dir/wine WINEDEBUG=${WINEDEBUG:--all} LC_ALL=C.UTF-8 \
-        WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=' \
+        WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe,winemenubuilder.exe=;ucrtbase=n,b' \
         WINEPATH="Z:$BENCH_CROSS_PREFIX/conda;Z:$BENCH_CROSS_PREFIX/conda/Library/bin"
       [[ -e $WINEPREFIX/system.reg ]] || { quietly wine winecfg -v win10 && wineserver --wait; }
       ;;
