@@ -24,7 +24,9 @@ install_cross_dependencies() {
       debian_install "${packages[@]}" g++-aarch64-linux-gnu qemu-user
       made_once arm64 fetch_arm_libraries
       emulator=qemu-aarch64
-      export QEMU_LD_PREFIX=$BENCH_CROSS_PREFIX TRAINBENCH_EMULATOR=$emulator
+      # The core of Graviton 2. By default qemu has SVE of 512 bits, which hardly any machine does.
+      export QEMU_CPU=${QEMU_CPU:-neoverse-n1} QEMU_LD_PREFIX=$BENCH_CROSS_PREFIX
+      export TRAINBENCH_EMULATOR=$emulator
       ;;
     windows-mingw)
       debian_install "${packages[@]}" g++-mingw-w64-x86-64-posix wine wine64
