@@ -143,6 +143,7 @@ TEST_F(Nightly, ReadsTheStoredAcceptancesAndKeepsNotes) {
   add(2, 1.3);
   EXPECT_EQ(gate(), 1);
   std::string text = read_text(source_folder() / "tests/stored/schema-1/accepted.json");
+  text.replace(text.find("Some CPU") + 4, 1, "\xC2\xA0");
   write_atomically(runs / "accepted.json",
                    "\xEF\xBB\xBF" + text.insert(1, "\r\n\"why\": \"a fix\","));
   EXPECT_EQ(gate(), 0);

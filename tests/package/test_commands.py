@@ -137,9 +137,8 @@ class SavedRuns(InFolder):
         self.assertEqual({gain.base_threads for gain in sweep.thread_scaling}, {1})
         self.assertEqual([advice["unit"] for advice in advised.advice], ["step", "product"])
         for run in runs:
-            self.assertEqual(
-                repr(run), driver.call(["report", str(STORED / run.kind)]).stdout.strip("\n")
-            )
+            folder = STORED / ("partial" if run.json["partial"] else run.kind)
+            self.assertEqual(repr(run), driver.call(["report", str(folder)]).stdout.strip("\n"))
             page = run._repr_html_()
             self.assertIn(f">{run.results[0].backend}</td>", page)
             self.assertEqual(page.count("<div"), page.count("</div>"))

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "reports/run/names.h"
 #include "reports/run/run_json.h"
 
@@ -33,7 +35,10 @@ std::vector<Acceptance> parse_acceptances(const std::string& text) {
   std::vector<Acceptance> all;
   for (const Json& entry : document["accepted"]) {
     const auto member = [&](const char* name) -> std::string {
-      if (entry.contains(name) && entry[name].is_string()) return entry[name];
+      if (entry.contains(name) && entry[name].is_string()) {
+        // Text that was copied from a page may have no-break spaces.
+        return boost::replace_all_copy(entry[name].get<std::string>(), "\xC2\xA0", " ");
+      }
       throw RunFileError(fmt::format("entry {} lacks the text '{}'", all.size() + 1, name));
     };
     const std::optional<Verdict> verdict = from_name<Verdict>(member("verdict"));
