@@ -143,7 +143,7 @@ class SavedRuns(InFolder):
             self.assertIn(f">{run.results[0].backend}</td>", page)
             self.assertEqual(page.count("<div"), page.count("</div>"))
             self.assertNotIn("<style", page)
-        self.assertRaisesBench(2, "holds 4 runs", trainbench.load, STORED)
+        self.assertRaisesBench(2, "holds 5 runs", trainbench.load, STORED)
 
     def test_the_typed_members_are_in_the_schema(self):
         schema = json.loads((STORED.parents[2] / "docs/run.schema.json").read_text())["$defs"]
