@@ -36,8 +36,8 @@ def make_nights(folder):
         run = {**saved("run"), "id": f"night-{day}", "started": f"2026-03-{day:02}T02:00:00Z"}
         if day > 12:
             row = run["results"][0]
-            row.update({end: 2 * row[end] for end in ("seconds", "seconds_low", "seconds_high")})
-            row["peak_fraction"] /= 2
+            row.update({end: 3 * row[end] for end in ("seconds", "seconds_low", "seconds_high")})
+            row["peak_fraction"] /= 3
         (folder / run["id"]).mkdir(parents=True)
         (folder / run["id"] / "run.json").write_text(json.dumps(run))
 
@@ -153,7 +153,7 @@ class Page(unittest.TestCase):
 
     def test_opens_with_the_regression_or_the_advice(self):
         self.open(self.nightly)
-        self.assertRegex(self.texts("h1")[0], "^eigen-generic is 2.00x slower since 2026-03-13")
+        self.assertRegex(self.texts("h1")[0], "^eigen-generic is 3.00x slower since 2026-03-13")
         self.open(self.stored["advise"])
         self.assertIn("What a GPU must reach", self.texts(".answer .topic"))
         self.assertTrue(self.find("#Thread-scaling .bar"))
