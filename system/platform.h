@@ -32,7 +32,7 @@ std::string shell_word(const std::string& word);
 
 // What a library of that stem ("openblas") and major version, if any, may be called.
 std::vector<std::string> library_files(const std::string& stem, const std::string& major);
-// The same for NVIDIA's, which have one name. The driver's are "cuda" and "nvidia-ml", of version 1.
+// The same for NVIDIA's, which have one name. The driver's "cuda" and "nvidia-ml" are version 1.
 std::string nvidia_library(const std::string& stem, int major);
 
 // What another process opens to reach the Channel that was made at this path.

@@ -50,7 +50,8 @@ std::optional<std::filesystem::path> find_program(const std::filesystem::path& n
       std::error_code unreadable;
       uv_fs_t request;
       constexpr int executable = 1;  // X_OK
-      const int refusal = uv_fs_access(nullptr, &request, file.string().c_str(), executable, nullptr);
+      const int refusal =
+          uv_fs_access(nullptr, &request, file.string().c_str(), executable, nullptr);
       uv_fs_req_cleanup(&request);
       if (refusal == 0 && is_regular_file(file, unreadable)) return file;
     }

@@ -26,7 +26,7 @@ std::optional<std::filesystem::path> find_program(const std::filesystem::path& n
 struct Command {
   std::vector<std::string> arguments;  // the first is looked up on the PATH; no shell is involved
   Environment environment = current_environment();
-  std::vector<int> cpus;  // its affinity; none: ours
+  std::vector<int> cpus;                 // its affinity; none: ours
   std::filesystem::path input;           // none: it reads nothing
   std::filesystem::path working_folder;  // none: ours
   bool allows_debugger = false;  // one that is not its parent, which Linux may otherwise forbid
@@ -79,7 +79,7 @@ struct CommandResult : Ending {
 
 CommandResult run_command(const Command& command, double timeout_seconds);
 
-// What the loader would load for a program or library, with none of its code run. On macOS, nothing.
+// What the loader would load for a program or library, with none of its code run. Empty on macOS.
 struct LinkedLibraries {
   std::vector<std::string> files;
   std::vector<std::string> missing;  // by name

@@ -8,7 +8,8 @@ Step::Step(Queue& queue, const dnnl::primitive_desc_base& descriptor)
     : queue_(&queue), descriptor_(descriptor), primitive_(descriptor.get()) {
   const auto bytes = static_cast<Index>(layout(DNNL_ARG_SCRATCHPAD).get_size());
   if (bytes == 0) return;
-  queue.scratchpad.resize(std::max<Index>(std::ssize(queue.scratchpad), divide_up(bytes, sizeof(float))));
+  queue.scratchpad.resize(
+      std::max<Index>(std::ssize(queue.scratchpad), divide_up(bytes, sizeof(float))));
   point(DNNL_ARG_SCRATCHPAD, queue.scratchpad.data());
 }
 

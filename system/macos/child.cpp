@@ -19,7 +19,8 @@ std::shared_ptr<void> watch_over_child(const Command& command, int child) {
   if (pipe(ends.data()) != 0) return {};
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   const std::string script = std::string("read line; kill -s ") +
-                             (command.may_tidy_up ? "TERM" : "KILL") + " -- -" + std::to_string(child);
+                             (command.may_tidy_up ? "TERM" : "KILL") + " -- -" +
+                             std::to_string(child);
   const int watcher = fork();
   if (watcher == 0) {
     setpgid(0, 0);  // away from the terminal's signals

@@ -11,6 +11,8 @@ std::system_error libuv_error(int code, const std::string& what) {
   return {-code, std::generic_category(), what};
 }
 
-bool Descriptor::try_lock() const { return flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EAGAIN; }
+bool Descriptor::try_lock() const {
+  return flock(number_, LOCK_EX | LOCK_NB) == 0 || errno != EAGAIN;
+}
 
 }  // namespace trainbench

@@ -8,10 +8,11 @@
 namespace trainbench {
 
 std::system_error libuv_error(int code, const std::string& what) {
-  const std::map<int, int> causes{
-      {UV_EACCES, EACCES}, {UV_EAGAIN, EAGAIN},   {UV_EBUSY, EBUSY},   {UV_EEXIST, EEXIST},
-      {UV_ENOENT, ENOENT}, {UV_ENOTDIR, ENOTDIR}, {UV_ENOSPC, ENOSPC}, {UV_EPERM, EACCES},
-      {UV_EROFS, EROFS},   {UV_ENAMETOOLONG, ENAMETOOLONG}};
+  const std::map<int, int> causes{{UV_EACCES, EACCES}, {UV_EAGAIN, EAGAIN},
+                                  {UV_EBUSY, EBUSY},   {UV_EEXIST, EEXIST},
+                                  {UV_ENOENT, ENOENT}, {UV_ENOTDIR, ENOTDIR},
+                                  {UV_ENOSPC, ENOSPC}, {UV_EPERM, EACCES},
+                                  {UV_EROFS, EROFS},   {UV_ENAMETOOLONG, ENAMETOOLONG}};
   const auto cause = causes.find(code);
   if (cause != causes.end()) return {cause->second, std::generic_category(), what};
   return {EIO, std::generic_category(), what + " (" + uv_strerror(code) + ")"};

@@ -14,10 +14,12 @@ std::vector<std::string> imported_names(const std::filesystem::path& file) {
   HMODULE module = LoadLibraryExW(file.c_str(), nullptr, LOAD_LIBRARY_AS_IMAGE_RESOURCE);
   if (module == nullptr) return names;
   // The handle is the image's address, with flags in its lowest bits.
-  const auto* image = reinterpret_cast<const char*>(reinterpret_cast<ULONG_PTR>(module) & ~ULONG_PTR{3});
+  const auto* image =
+      reinterpret_cast<const char*>(reinterpret_cast<ULONG_PTR>(module) & ~ULONG_PTR{3});
   const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
       image + reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew);
-  const DWORD table = headers->OptionalHeader.Magic == IMAGE_NT_OPTIONAL_HDR_MAGIC
+  const DWORD table =
+      headers->OptionalHeader.Magic == IMAGE_NT_OPTIONAL_HDR_MAGIC
           ? headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress
           : 0;
   for (const auto* entry = reinterpret_cast<const IMAGE_IMPORT_DESCRIPTOR*>(image + table);
@@ -44,7 +46,8 @@ LinkedLibraries linked_libraries(const std::filesystem::path& program,
     pending.pop_back();
     for (const std::string& name : names) {
       // Those two kinds stand for parts of the system, and are no files.
-      if (name.starts_with("api-ms-") || name.starts_with("ext-ms-") || !seen.insert(name).second) continue;
+      if (name.starts_with("api-ms-") || name.starts_with("ext-ms-") || !seen.insert(name).second)
+        continue;
       const auto folder = std::ranges::find_if(folders, [&](const std::filesystem::path& place) {
         std::error_code unreadable;
         return exists(place / name, unreadable);

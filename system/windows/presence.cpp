@@ -11,7 +11,8 @@ std::wstring slot_name(int slot) { return L"Global\\trainbench-" + std::to_wstri
 
 }  // namespace
 
-// A named event, which ends with its process. Another user's cannot be opened, but is seen to exist.
+// A named event, which ends with its process. Another user's cannot be opened, but is seen to
+// exist.
 struct Presence::Mark {
   int slot = 0;
   Handle event = own(nullptr);

@@ -46,7 +46,8 @@ GROUP_AFFINITY affinity_of(const std::vector<int>& cpus) {
   GROUP_AFFINITY affinity{};
   affinity.Group = static_cast<WORD>(cpus.front() / cpus_per_group);
   for (const int cpu : cpus) {
-    if (cpu / cpus_per_group == affinity.Group) affinity.Mask |= KAFFINITY{1} << cpu % cpus_per_group;
+    if (cpu / cpus_per_group == affinity.Group)
+      affinity.Mask |= KAFFINITY{1} << cpu % cpus_per_group;
   }
   return affinity;
 }
@@ -123,11 +124,11 @@ std::optional<PROCESS_INFORMATION> create_process(const Command& command, HANDLE
   constexpr DWORD flags = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT |
                           EXTENDED_STARTUPINFO_PRESENT;
   PROCESS_INFORMATION child{};
-  const BOOL created = CreateProcessW(
-      program->make_preferred().c_str(), command_line(command.arguments).data(), nullptr, nullptr,
-      TRUE, flags, environment_block(command.environment).data(),
-      command.working_folder.empty() ? nullptr : command.working_folder.c_str(),
-      &startup.StartupInfo, &child);
+  const BOOL created =
+      CreateProcessW(program->make_preferred().c_str(), command_line(command.arguments).data(),
+                     nullptr, nullptr, TRUE, flags, environment_block(command.environment).data(),
+                     command.working_folder.empty() ? nullptr : command.working_folder.c_str(),
+                     &startup.StartupInfo, &child);
   const DWORD error = GetLastError();
   DeleteProcThreadAttributeList(startup.lpAttributeList);
   SetLastError(error);

@@ -10,7 +10,7 @@
 namespace {
 
 [[maybe_unused]] const bool has_started = [] {
-  // Files and streams hold the same bytes as on other systems.
+// Files and streams hold the same bytes as on other systems.
 #ifdef _UCRT
   _set_fmode(_O_BINARY);
 #else

@@ -9,7 +9,8 @@ namespace trainbench {
 std::vector<std::string> registry_subkeys(const std::string& key) {
   std::vector<std::string> names;
   HKEY opened = nullptr;
-  if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, widened(key).c_str(), 0, KEY_READ, &opened) != 0) return names;
+  if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, widened(key).c_str(), 0, KEY_READ, &opened) != 0)
+    return names;
   std::array<wchar_t, 256> name{};
   for (DWORD at = 0; RegEnumKeyW(opened, at, name.data(), 256) == 0; ++at) {
     names.push_back(narrowed(name.data()));
