@@ -46,11 +46,11 @@ TEST(NameOption, ChoosesBackEndsAndIsForPeopleAlone) {
   EXPECT_EQ(json["results"].size(), 2);
   EXPECT_EQ(json["results"][0]["backend"], faulty("one,two"));
   EXPECT_EQ(json["short_names"][faulty("none")], "new");
-  EXPECT_THAT(run_bench({"report", saved, "--format", "bencher"}).output, Not(HasSubstr("/old")));
+  EXPECT_THAT(run_bench({"report", saved, "--format", "bencher"}).output, Not(Says("/old")));
   EXPECT_THAT(run_bench({"report", saved, "--name", "newer=" + faulty("none")}).output,
               Says("newer is "));
   EXPECT_THAT(run_bench({"history", folder.path().string(), "--filter", "old"}).output,
-              testing::AllOf(HasSubstr("threads=1/old"), Not(HasSubstr("threads=1/new"))));
+              testing::AllOf(Says("threads=1/old"), Not(Says("threads=1/new"))));
 
   EXPECT_EQ(run_named({"--backend", "new,old", "--format", "json"}).json()["results"][0]["backend"],
             faulty("none"));
