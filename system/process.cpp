@@ -46,7 +46,7 @@ std::optional<std::filesystem::path> find_program(const std::filesystem::path& n
   if (name.has_parent_path()) folders = {""};
   for (const std::filesystem::path& folder : folders) {
     for (const char* suffix : {platform.program_suffix, ""}) {
-      const std::filesystem::path file = (folder / name) += suffix;
+      std::filesystem::path file = (folder / name) += suffix;
       std::error_code unreadable;
       uv_fs_t request;
       constexpr int executable = 1;  // X_OK

@@ -28,6 +28,7 @@ HWY_INLINE void exp_minus_one(Chains& x) {
   Chains n;
   Chains series;
   // In this order, x86 passes NaN on.
+  // NOLINTNEXTLINE(modernize-loop-convert): the macro serves loops over several arrays too
   TRAINBENCH_EACH_CHAIN x[i] = hn::Min(splat(80), hn::Max(splat(-80), x[i]));
   TRAINBENCH_EACH_CHAIN n[i] = hn::MulAdd(x[i], splat(std::numbers::log2e_v<float>), shifter);
   TRAINBENCH_EACH_CHAIN {
