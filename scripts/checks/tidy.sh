@@ -10,9 +10,13 @@ jq() { "$linters/bin/jq" "$@"; }
 
 # The target of a cross compiler, and its headers but for its own intrinsics, which clang has too.
 other_platform_flags() {
-  local folder
+  local folder settings
+  settings=$("$1" -E -v -x c++ /dev/null 2>&1)
   printf '%s\n' "--target=$("$1" -dumpmachine)" -nostdlibinc -Qunused-arguments
-  "$1" -E -v -x c++ /dev/null 2>&1 | sed -n '/^#include <...>/,/^End/s/^ //p' | while read -r folder; do
+  echo -D__CPUID_H # leaves out clang's cpuid.h, since MinGW defines one of its functions too
+  grep -oP -- '-D \K_LIBCPP\S+' <<<"$settings" | sed 's/^/-D/' || true # Zig configures libc++ so
+  sed -n '/^#include <...>/,/^End/s/^ //p' <<<"$settings" | while read -r folder; do
+    folder=$(realpath -ms "$folder")
     if [[ $folder == */c++* || $folder == */libcxx* ]]; then
       echo "-isystem$folder"
     elif [[ ! -e $folder/xmmintrin.h && $folder != *"(framework"* ]]; then

@@ -15,7 +15,7 @@ std::vector<std::string> imported_names(const std::filesystem::path& file) {
   if (module == nullptr) return names;
   // The handle is the image's address, with flags in its lowest bits.
   const auto* image =
-      reinterpret_cast<const char*>(reinterpret_cast<ULONG_PTR>(module) & ~ULONG_PTR{3});
+      reinterpret_cast<const char*>(module) - (reinterpret_cast<ULONG_PTR>(module) & 3);
   const auto* headers = reinterpret_cast<const IMAGE_NT_HEADERS*>(
       image + reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew);
   const DWORD table =

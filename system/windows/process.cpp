@@ -105,8 +105,8 @@ std::optional<PROCESS_INFORMATION> create_process(const Command& command, HANDLE
   startup.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data());
   InitializeProcThreadAttributeList(startup.lpAttributeList, 3, 0, &bytes);
   const auto set = [&](DWORD_PTR attribute, auto& value) {
-    UpdateProcThreadAttribute(startup.lpAttributeList, 0, attribute, &value, sizeof value, nullptr,
-                              nullptr);
+    UpdateProcThreadAttribute(startup.lpAttributeList, 0, attribute, static_cast<void*>(&value),
+                              sizeof value, nullptr, nullptr);
   };
   set(PROC_THREAD_ATTRIBUTE_JOB_LIST, job);
   set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams);

@@ -70,7 +70,7 @@ DWORD64 saved_registers() {
 void identify_processor(Cpu& cpu) {
   std::array<char, 49> brand{};
   for (unsigned part = 0; part < 3; ++part) {
-    std::memcpy(&brand[16 * part], cpuid(0x80000002 + part).data(), 16);
+    std::memcpy(&brand[std::size_t{16} * part], cpuid(0x80000002 + part).data(), 16);
   }
   cpu.name = brand.data();
   cpu.name.erase(cpu.name.find_last_not_of(' ') + 1);

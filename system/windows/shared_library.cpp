@@ -48,7 +48,7 @@ std::string library_holding(const void* address) {
   if (code != nullptr && code[0] == 0xff && code[1] == 0x25) {
     std::int32_t offset = 0;
     std::memcpy(&offset, code + 2, sizeof offset);
-    std::memcpy(&address, code + 2 + sizeof offset + offset, sizeof address);
+    std::memcpy(static_cast<void*>(&address), code + 2 + sizeof offset + offset, sizeof address);
   }
   HMODULE module = nullptr;
   GetModuleHandleExW(

@@ -1,6 +1,7 @@
 // Runs GCC's parallel regions on Microsoft's OpenMP, which Intel's builds of oneDNN use. With a
 // second runtime, oneDNN would see neither our teams nor our limits on its threads.
 
+// NOLINTBEGIN(readability-identifier-naming): the two runtimes' own names
 extern "C" {
 
 // What MSVC makes of `#pragma omp parallel num_threads(n)`.
@@ -12,3 +13,4 @@ void GOMP_parallel(void (*work)(void*), void* data, unsigned threads, unsigned /
   _vcomp_fork(1, 1, reinterpret_cast<void*>(work), data);
 }
 }
+// NOLINTEND(readability-identifier-naming)
