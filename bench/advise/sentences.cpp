@@ -18,8 +18,10 @@ namespace {
 using Ranking = std::vector<const SweepPoint*>;
 
 // `subject` opens the sentence.
-Answer backend_answer(const Advice& advice, const std::string& subject, const Ranking& ranked,
+Answer backend_answer(const Advice& advice, std::string subject, const Ranking& ranked,
                       double margin) {
+  // Another precision may be faster than any that is ranked here.
+  if (!advice.other_precisions.empty()) subject += " in " + advice.math;
   const SweepPoint& best = *ranked[0];
   const std::string pace = fmt::format("{} {}s/s", rate_text(best), advice.unit);
   Answer answer{"Which back end", point_name(best)};

@@ -189,6 +189,7 @@ TEST(Advice, ComparesBestPrecisionsBesideTheCrossover) {
   EXPECT_EQ(advice.best_precision->crossover.high, 256);
   EXPECT_THAT(words_of(advice),
               HasSubstr("cuda in bf16 has 0.500x (0.500 to 0.500) the speed of fused in f32"));
+  EXPECT_THAT(advice.sentences[0], HasSubstr("k=8 in f32, fused on 1 thread is fastest"));
   EXPECT_TRUE(advice.gpu_targets.empty());
 
   const Question in_tf32 = in_precision(in_f32, Math::tf32);
