@@ -20,8 +20,8 @@ using Ranking = std::vector<const SweepPoint*>;
 // `subject` opens the sentence.
 Answer backend_answer(const Advice& advice, std::string subject, const Ranking& ranked,
                       double margin) {
-  // Another precision may be faster than any that is ranked here.
-  if (!advice.other_precisions.empty()) subject += " in " + advice.math;
+  // Another precision may be faster, and f32 is the one that a case's name leaves out.
+  if (advice.math == "f32" && !advice.other_precisions.empty()) subject += " in f32";
   const SweepPoint& best = *ranked[0];
   const std::string pace = fmt::format("{} {}s/s", rate_text(best), advice.unit);
   Answer answer{"Which back end", point_name(best)};

@@ -197,6 +197,7 @@ TEST(Advice, ComparesBestPrecisionsBesideTheCrossover) {
       advice_with(in_tf32, made_up_run(in_tf32, {{"fused", {0, 0, 0, 0}}, {"cuda", {8, 8, 8, 16}}}),
                   &Run::stand_ins, Math::f32, steady_cpu);
   EXPECT_EQ(stood_in.crossover.gpu_wins, GpuWins::unmeasured);
+  EXPECT_THAT(stood_in.sentences[0], HasSubstr("math=tf32, fused in f32 on 1 thread"));
   EXPECT_EQ(stood_in.best_precision->cpu_math, "f32");
   EXPECT_EQ(stood_in.best_precision->gpu_math, "tf32");
   EXPECT_EQ(stood_in.best_precision->crossover.high, 1024);
