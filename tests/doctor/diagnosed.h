@@ -9,6 +9,7 @@
 #include "bench/doctor/facts/facts_file.h"
 #include "bench/doctor/pasted/explanation.h"
 #include "bench/doctor/rules/rules.h"
+#include "system/process.h"
 
 namespace trainbench::doctor {
 
@@ -17,6 +18,13 @@ inline std::vector<Finding> diagnosed(const std::string& members) {
 }
 
 inline std::vector<Finding> explained(const std::string& log) { return explain_log(log).findings; }
+
+// A machine may need a variable such as OPENBLAS_CORETYPE, so tests pass it on, and a live doctor
+// rightly warns of it.
+inline bool warns_of_inherited_variable(const std::string& id, const std::string& message) {
+  return id == "environment-changes-results" &&
+         current_environment().contains(message.substr(0, message.find('=')));
+}
 
 // "id" for an error, "id?" for a warning and "(id)" for a note, in order and joined by spaces.
 inline std::string outcome(const std::vector<Finding>& findings) {

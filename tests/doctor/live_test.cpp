@@ -24,6 +24,7 @@ void put_file(const fs::path& path, const std::string& text) {
 Names alarms(const nlohmann::json& output) {
   Names ids;
   for (const auto& finding : output.at("findings")) {
+    if (warns_of_inherited_variable(finding["id"], finding["message"])) continue;
     if (finding["severity"] != "note") ids.push_back(finding["id"]);
   }
   return ids;
@@ -131,6 +132,14 @@ TEST(DoctorLive, MoreThreadsThanTheAffinityMaskAllows) {
                 {"doctor", "--backend", "eigen", "--threads", "2", "--format", "json"});
   EXPECT_EQ(result.exit_code, 0);
   EXPECT_EQ(alarms(result.json()), Names{"threads-over-quota"});
+}
+
+TEST(DoctorLive, AVariableThatChangesTimesIsAWarning) {
+  const std::string name = "MKL_ENABLE_INSTRUCTIONS";
+  if (current_environment().contains(name)) GTEST_SKIP() << name << " is set already";
+  const BenchResult result = doctor_json({"--backend", "eigen"}, {{name, "AVX2"}});
+  EXPECT_EQ(result.exit_code, 0);
+  EXPECT_EQ(alarms(result.json()), Names{"environment-changes-results"});
 }
 
 TEST(DoctorLive, ACpuWithoutAvx2GetsACleanSkip) {

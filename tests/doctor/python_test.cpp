@@ -44,7 +44,8 @@ class DoctorPython : public testing::Test {
     std::vector<Finding> findings = diagnose(parse_facts(result.output));
     EXPECT_EQ(findings.size(), result.json()["findings"].size());
     std::erase_if(findings, [](const Finding& finding) {
-      return finding.severity == Severity::note || finding.id == "isa-unused";
+      return finding.severity == Severity::note || finding.id == "isa-unused" ||
+             warns_of_inherited_variable(finding.id, finding.message);
     });
     EXPECT_EQ(result.exit_code,
               !findings.empty() && findings[0].severity == Severity::error ? 4 : 0);
